@@ -1,0 +1,1 @@
+# Nothing is needed before the port goes on; see bsd.port.mk.

@@ -1,0 +1,29 @@
+# What a port's Makefile may take for granted before its first line.
+OPSYS=		FreeBSD
+LOCALBASE=	/usr/local
+PREFIX?=	${LOCALBASE}
+CFLAGS?=	-O2 -pipe -fstack-protector-strong -fno-strict-aliasing
+FILESDIR=	${.CURDIR}/files
+MASTERDIR=	${.CURDIR}
+
+CAT=		cat
+CHMOD=		chmod
+CP=		cp
+ECHO_CMD=	echo
+FIND=		find
+LN=		ln
+MKDIR=		mkdir -p
+MV=		mv -f
+REINPLACE_CMD=	sed -i
+RLN=		ln -sfr
+RM=		rm -f
+SED=		sed
+SETENV=		env
+SH=		/bin/sh
+TOUCH=		touch
+INSTALL=	install
+INSTALL_DATA=	install -m 644
+INSTALL_LIB=	install -m 644
+INSTALL_MAN=	install -m 644
+INSTALL_PROGRAM=	install -m 755
+INSTALL_SCRIPT=	install -m 755
