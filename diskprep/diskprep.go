@@ -12,7 +12,7 @@ import (
 	"muster/racks"
 )
 
-//go:embed install.sh rc.d libexec
+//go:embed install.sh boot libexec rc.d
 var files embed.FS
 
 // Files holds install.sh and all that it installs. Copy the whole tree

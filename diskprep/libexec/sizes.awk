@@ -1,7 +1,7 @@
 # Divide a disk among a layout's partitions.
 #
 # Variables: room, the MiB to divide; partitions, as in diskprep_partitions.
-# Prints each partition's MiB on a line, or nothing if the layout does not fit.
+# Prints the partitions' MiB on one line, or nothing if the layout does not fit.
 function bounded(i, mib) {
 	if (most[i] > 0 && mib > most[i])
 		mib = most[i]
@@ -23,5 +23,5 @@ BEGIN {
 	if (rest)
 		left -= size[rest] = bounded(rest, left)
 	for (i = 1; i <= count && left >= 0; i++)
-		printf "%.0f\n", size[i]
+		printf "%.0f%s", size[i], (i < count ? " " : "\n")
 }
