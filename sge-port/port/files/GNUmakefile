@@ -1,0 +1,45 @@
+# Takes the place of aimk, a csh script that works these settings out from the
+# machine it runs on and insists on gcc. The port passes SGE_ARCH, SGE_ROOT and
+# PROGRAMS; CC, AR, CFLAGS and LDFLAGS come from the environment.
+
+SDIR = ..
+LIBS_DIR = ..
+SOURCE = $(CURDIR)/..
+COMPILE_ARCH = build
+
+CORE_INCLUDE = $(addprefix -I../,common libs libs/uti libs/juti libs/gdi libs/japi \
+	libs/sgeobj libs/cull libs/comm libs/comm/lists libs/sched libs/evc libs/evm \
+	libs/mir daemons/common daemons/qmaster daemons/execd clients/common) -I.
+
+# SECURE is left undefined: the TLS code is written for OpenSSL 1.0.
+FEATURES = -DCOMPILE_DC -DSGE_PQS_API -DSPOOLING_classic -DNO_JNI -DHAVE_HWLOC=0 \
+	-D__SGE_NO_USERMAPPING__
+
+# qmaster takes no more than FD_SETSIZE connections, and each node holds one.
+SYSTEM = -DFREEBSD -DTARGET_64BIT -DGETHOSTBYNAME_M -DGETHOSTBYADDR_M \
+	-DHAVE_GETGROUPLIST=1 -DHAVE_STRUCT_DIRENT_D_TYPE=1 -DFD_SETSIZE=32768
+
+override CFLAGS += -std=gnu99 -fcommon -Wno-deprecated-non-prototype \
+	-DSGE_ARCH_STRING='"$(SGE_ARCH)"' -DDEFAULT_SGE_ROOT='"$(SGE_ROOT)"' \
+	$(FEATURES) $(SYSTEM) $(CORE_INCLUDE)
+LFLAGS = -L. $(LDFLAGS)
+LIBS = -lm -lpthread
+ARFLAGS = rcs
+RANLIB = true
+
+LIBEXT = .a
+SHAREDEXT = .so
+SPOOLLIBEXT = .a
+SPOOLING_LIBS = -lspoolloader -lspoolc -lspool
+SPOOLING_DEPS = libspoolloader.a libspoolc.a libspool.a
+
+# This lint step would inspect the programs with the build machine's tools.
+export SKIP_NONREENTRANT = 1
+
+include $(SDIR)/common/Makefile.global
+
+# Some programs link libraries that their rules do not name, so these come first.
+.PHONY: all
+all: $(SGEOBJLIB) $(SGEOBJDLIB) $(GDILIB) $(EVCLIB) $(EVMLIB) $(MIRLIB) $(SCHEDLIB) $(CULLLIB) \
+	$(COMMLIB) $(COMMLISTSLIB) $(UTILIB) $(UTI2LIB) $(IJSLIB) $(SPOOLING_DEPS)
+	$(MAKE) $(PROGRAMS)
