@@ -1,0 +1,60 @@
+package fanout
+
+import (
+	"context"
+	"io"
+)
+
+// GatherLimit is how many bytes Gather keeps of each stream of each node.
+const GatherLimit = 64 << 10
+
+// An Output is a node's Result with the start of what it printed.
+type Output struct {
+	Result
+	Stdout, Stderr string
+	Truncated      bool // a stream was longer than GatherLimit
+}
+
+// Gather is Run for commands that print little. It returns an Output for each target, in order.
+func Gather(ctx context.Context, targets []Target, command string, options Options) ([]Output, error) {
+	sink := make(headSink, len(targets))
+	for _, target := range targets {
+		sink[target.Name] = new(heads)
+	}
+	results, err := Run(ctx, targets, command, options, sink)
+	if err != nil {
+		return nil, err
+	}
+	outputs := make([]Output, len(results))
+	for i, result := range results {
+		kept := sink[result.Node]
+		outputs[i] = Output{
+			Result: result, Stdout: string(kept.stdout.data), Stderr: string(kept.stderr.data),
+			Truncated: kept.stdout.truncated || kept.stderr.truncated,
+		}
+	}
+	return outputs, nil
+}
+
+type headSink map[string]*heads
+
+type heads struct{ stdout, stderr head }
+
+func (s headSink) Open(node string) (stdout, stderr io.WriteCloser) {
+	return &s[node].stdout, &s[node].stderr
+}
+
+// A head keeps the start of a stream.
+type head struct {
+	data      []byte
+	truncated bool
+}
+
+func (h *head) Write(p []byte) (int, error) {
+	room := GatherLimit - len(h.data)
+	h.data = append(h.data, p[:min(room, len(p))]...)
+	h.truncated = h.truncated || len(p) > room
+	return len(p), nil
+}
+
+func (*head) Close() error { return nil }
