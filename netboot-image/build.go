@@ -1,0 +1,163 @@
+package image
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+//go:embed builder node
+var scripts embed.FS
+
+// Recipe says what to build an image from.
+type Recipe struct {
+	Name string
+	// SetsDir holds MANIFEST and the sets. With SetsURL, they are downloaded into it.
+	SetsDir, SetsURL string
+	// Config is a nanobsd-style config file, or "".
+	Config string
+	// Stages are other parts of muster to install, by name. Each holds an
+	// install.sh, which is run with the image's root before any customization.
+	Stages map[string]fs.FS
+	// Tool is the command line that reaches RunTool.
+	Tool     []string
+	Progress io.Writer
+}
+
+// Build makes a new image. If it fails, only its logs are left.
+func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
+	if err := s.checkRecipe(&recipe); err != nil {
+		return err
+	}
+	work, err := s.newWorkspace()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, work.discard()) }()
+
+	obj := filepath.Join(work.dir, "image")
+	// The build's start is read from the clock that dates its files.
+	started, err := work.lock.Stat()
+	if err != nil {
+		return err
+	}
+	kit := filepath.Join(work.dir, "kit")
+	builder, err := writeKit(kit, recipe)
+	if err != nil {
+		return err
+	}
+	if err := runBuilder(ctx, work, kit, obj, recipe); err != nil {
+		if ctx.Err() != nil {
+			return fmt.Errorf("the build of %s was interrupted", recipe.Name)
+		}
+		return s.explainFailure(recipe.Name, obj, err)
+	}
+	if err := seal(obj, started.ModTime(), builder); err != nil {
+		return err
+	}
+	if err := os.Rename(obj, s.folder(recipe.Name)); err != nil {
+		return err
+	}
+	return os.RemoveAll(s.failedLogs(recipe.Name))
+}
+
+// checkRecipe refuses what cannot be built, and makes the recipe's paths absolute.
+func (s Store) checkRecipe(recipe *Recipe) (err error) {
+	if err := checkName(recipe.Name); err != nil {
+		return err
+	}
+	if _, err := os.Lstat(s.folder(recipe.Name)); err == nil {
+		return fmt.Errorf("the image %s exists, and nodes may be running from it; choose another name, or `muster image remove %[1]s` first", recipe.Name)
+	}
+	if os.Geteuid() != 0 {
+		return errors.New("building an image needs root, to give its files their owners")
+	}
+	if _, err := exec.LookPath("bsdtar"); err != nil {
+		return errors.New("building an image needs bsdtar; Debian has it in libarchive-tools")
+	}
+	if recipe.SetsDir, err = filepath.Abs(recipe.SetsDir); err != nil || recipe.Config == "" {
+		return err
+	}
+	text, err := os.ReadFile(recipe.Config)
+	switch {
+	case err != nil:
+		return err
+	case bytes.HasPrefix(text, []byte("\ufeff")) || bytes.IndexByte(text, 0) >= 0:
+		return fmt.Errorf("%s has a byte-order mark or is UTF-16, which sh cannot read; save it as plain UTF-8", recipe.Config)
+	case bytes.IndexByte(text, '\r') >= 0:
+		return fmt.Errorf("%s has carriage returns (Windows line endings), which sh cannot read; save it with Unix line endings", recipe.Config)
+	}
+	recipe.Config, err = filepath.Abs(recipe.Config)
+	return err
+}
+
+// writeKit writes out the builder's scripts, and describes them as an input.
+func writeKit(kit string, recipe Recipe) (Input, error) {
+	err := os.CopyFS(kit, scripts)
+	for name, files := range recipe.Stages {
+		err = errors.Join(err, os.CopyFS(filepath.Join(kit, "stages", name), files))
+	}
+	if err != nil {
+		return Input{}, err
+	}
+	digest, err := digestFolder(kit)
+	if err != nil {
+		return Input{}, err
+	}
+	tool := "#!/bin/sh\nexec " + shellescape.QuoteCommand(recipe.Tool) + " \"$@\"\n"
+	return Input{Kind: "builder", Name: "muster", SHA256: digest}, os.WriteFile(filepath.Join(kit, "tool"), []byte(tool), 0o700)
+}
+
+// The builder sees no more of the environment than this, so that an image does
+// not depend on who built it.
+var inheritedVariables = []string{"PATH", "http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+
+func runBuilder(ctx context.Context, work *workspace, kit, obj string, recipe Recipe) error {
+	cmd := exec.CommandContext(ctx, "sh", filepath.Join(kit, "builder", "build.sh"), recipe.Name, obj, recipe.Config)
+	cmd.Env = []string{
+		"LC_ALL=C", "TZ=UTC", "HOME=" + work.dir,
+		"MUSTER_TOOL=" + filepath.Join(kit, "tool"), "MUSTER_STAGES=" + filepath.Join(kit, "stages"),
+		"NANO_SETS_DIR=" + recipe.SetsDir, "NANO_SETS_URL=" + recipe.SetsURL,
+	}
+	for _, name := range inheritedVariables {
+		if value, set := os.LookupEnv(name); set {
+			cmd.Env = append(cmd.Env, name+"="+value)
+		}
+	}
+	cmd.Stdout, cmd.Stderr = recipe.Progress, recipe.Progress
+	cmd.ExtraFiles = []*os.File{work.lock}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	if os.Remove(filepath.Join(obj, "finished")) != nil {
+		return errors.New("the config called exit")
+	}
+	return nil
+}
+
+func (s Store) failedLogs(name string) string { return s.folder(".failed-" + name) }
+
+func (s Store) explainFailure(name, obj string, cause error) error {
+	report, err := os.ReadFile(filepath.Join(obj, "failed"))
+	if err != nil {
+		return fmt.Errorf("the build of %s stopped: %w", name, cause)
+	}
+	stage, lastWords, _ := strings.Cut(string(report), "\n")
+	logs := s.failedLogs(name)
+	return errors.Join(
+		fmt.Errorf("the build of %s failed in %s (%w):\n%sits logs are in %s", name, stage, cause, lastWords, logs),
+		os.RemoveAll(logs), os.Rename(filepath.Join(obj, "log"), logs))
+}

@@ -1,0 +1,54 @@
+#!/bin/sh
+#
+# Make a netboot image from release sets, in the manner of nanobsd(8).
+#
+# usage: build.sh NAME OBJDIR [CONFIG]
+#
+# The image's root is made in OBJDIR/root, a log for each stage in OBJDIR/log,
+# and the list of what went in as OBJDIR/inputs.  `muster image build` runs
+# this script, then seals OBJDIR and moves it into the store.  It passes:
+#
+#	MUSTER_TOOL	a command for what sh cannot do (see ../tool.go)
+#	MUSTER_STAGES	a folder of folders, each with an install.sh to run
+#	NANO_SETS_DIR	the folder with MANIFEST and the sets
+#	NANO_SETS_URL	where to download them from, if anywhere
+#
+# CONFIG is sourced last, so it can replace any variable or stage.
+
+# shellcheck source-path=SCRIPTDIR
+set -e
+umask 022
+
+builder=$(cd "$(dirname "$0")" && pwd)
+config=${3:-}
+NANO_NAME=$1
+NANO_OBJ=$2
+
+. "$builder/defaults.sh"
+. "$builder/stages.sh"
+. "$builder/sets.sh"
+. "$builder/diskless.sh"
+. "$builder/customize.sh"
+
+place_output "$1" "$2"
+mkdir -p "$NANO_WORLDDIR" "$NANO_LOG"
+exec 4>&2
+trap report_failure EXIT
+
+read_config
+# A config written for nanobsd may name its own places; the store decides.
+place_output "$1" "$2"
+check_customizations
+
+run_stages "$NANO_EARLY_CUSTOMIZE"
+[ -z "$NANO_SETS_URL" ] || run_stage fetch_sets
+run_stage verify_sets
+run_stage install_sets
+run_stage setup_nanobsd_etc
+run_stage install_extras
+run_stages "$NANO_CUSTOMIZE"
+run_stage setup_nanobsd
+run_stages "$NANO_LATE_CUSTOMIZE"
+run_stage finish_image
+
+: >"$NANO_OBJ/finished"

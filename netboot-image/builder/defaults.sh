@@ -1,0 +1,40 @@
+# shellcheck shell=sh disable=SC2034
+#
+# What a config may set.  Relative paths start at the config's own folder.
+
+# The sets to unpack, in order, as MANIFEST names them without ".txz".
+NANO_SETS="base kernel"
+
+# cust_install_files copies $NANO_TOOLS/Files over the image.
+NANO_TOOLS=.
+
+# An mtree(5) file that gives owners and modes to some of those files.
+NANO_CUST_FILES_MTREE=
+
+# Where cust_pkgng finds packages; $NANO_TOOLS/Pkg if empty.
+NANO_PACKAGE_DIR=
+
+# Package names, or patterns for their files.  Dependencies are added.
+NANO_PACKAGE_LIST="*"
+
+# The limit of /etc in RAM, in 512-byte sectors.
+NANO_RAM_ETCSIZE=131072
+
+# The limit of /var and of /tmp on a node that has no disk, likewise.
+NANO_RAM_TMPVARSIZE=1048576
+
+# cust_comconsole takes the line's speed from -S.
+NANO_BOOT2CFG="-h -S115200"
+
+# Mount points that every image has.  `muster apply` adds the site's own.
+NANO_MOUNT_POINTS="/home /usr/aero /scratch /bigdisk"
+
+# Filled by early_customize_cmd, customize_cmd and late_customize_cmd.
+NANO_EARLY_CUSTOMIZE=
+NANO_CUSTOMIZE=
+NANO_LATE_CUSTOMIZE=
+
+# pprint shows messages up to this level.
+PPLEVEL=2
+
+: "${NANO_SETS_URL:=}"

@@ -1,0 +1,76 @@
+package image
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+const mountPointsFile = "mountpoints"
+
+// MakeMountPoints makes the missing ones of these folders in every image, since
+// a node cannot make them on its read-only root. They do not count as changes.
+func (s Store) MakeMountPoints(paths []string) error {
+	images, err := s.List()
+	if err != nil {
+		return err
+	}
+	for _, image := range images {
+		if err := s.makeMountPoints(image.Name, paths); err != nil {
+			return fmt.Errorf("making mount points in the image %s: %w", image.Name, err)
+		}
+	}
+	return nil
+}
+
+func (s Store) makeMountPoints(name string, paths []string) error {
+	root, err := os.OpenRoot(filepath.Join(s.folder(name), "root"))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+
+	var missing []string
+	for _, mountPoint := range paths {
+		for dir := path.Clean("/" + mountPoint); dir != "/"; dir = path.Dir(dir) {
+			// Any other error means a link to somewhere that only a node can follow.
+			if _, err := root.Lstat(dir[1:]); !errors.Is(err, fs.ErrNotExist) {
+				break
+			}
+			missing = append(missing, dir)
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	made, err := s.madeMountPoints(name)
+	if err != nil {
+		return err
+	}
+	// The note comes first, so that a crash cannot leave a folder unexplained.
+	made = slices.Compact(slices.Sorted(slices.Values(append(made, missing...))))
+	if err := renameio.WriteFile(filepath.Join(s.folder(name), mountPointsFile), []byte(strings.Join(made, "\n")+"\n"), 0o644); err != nil {
+		return err
+	}
+	for _, dir := range missing {
+		if err := errors.Join(root.MkdirAll(dir[1:], 0o755), root.Chmod(dir[1:], 0o755)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Store) madeMountPoints(name string) ([]string, error) {
+	text, err := os.ReadFile(filepath.Join(s.folder(name), mountPointsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"), err
+}
