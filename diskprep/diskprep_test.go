@@ -75,7 +75,8 @@ func TestLayoutsDivideDisks(t *testing.T) {
 		roomMiB int
 		want    string
 	}{
-		{racks.DefaultLayout, 1500, ""},
+		{racks.DefaultLayout, 1400, ""},
+		{racks.DefaultLayout, 1536 - 42, "149 512 298 535"},
 		{racks.DefaultLayout, 2048 - 42, "200 512 401 893"},
 		{racks.DefaultLayout, 8192 - 42, "815 1630 1630 4075"},
 		{racks.DefaultLayout, 953827, "16384 16384 65536 855523"},

@@ -37,7 +37,7 @@ type Extent struct {
 	MinMiB, MaxMiB int64
 }
 
-// DefaultLayout is the layout of a node whose site names no other. It needs a disk of 2 GiB.
+// DefaultLayout is the layout of a node whose site names no other. It needs a disk of 1.5 GiB.
 var DefaultLayout = Layout{
 	Version: 1,
 	Partitions: []Partition{
