@@ -1,0 +1,81 @@
+package racks
+
+import (
+	"fmt"
+	"net/netip"
+)
+
+// fault makes an error that starts with the place where the node was read.
+func (n *Node) fault(format string, args ...any) error {
+	if n.place == "" {
+		return fmt.Errorf(format, args...)
+	}
+	return fmt.Errorf("%s: %w", n.place, fmt.Errorf(format, args...))
+}
+
+// claims records who holds each of a kind of thing that cannot be shared.
+type claims[Key comparable] map[Key]*Node
+
+func (c claims[Key]) take(kind string, key Key, node *Node) error {
+	other, taken := c[key]
+	if !taken {
+		c[key] = node
+		return nil
+	}
+	if other.place == "" {
+		node, other = other, node // blame the one that is being changed
+	}
+	return node.fault("%s cannot have %s %v: %s has it", node.Name, kind, key, other)
+}
+
+type position struct{ rack, unit int }
+
+func (p position) String() string { return fmt.Sprintf("%d of rack %d", p.unit, p.rack) }
+
+// check finds what is wrong between nodes, or between a node and the settings.
+func (s *Site) check() error {
+	count := len(s.Nodes)
+	if count > MaxNodes {
+		return fmt.Errorf("%d nodes are more than the limit of %d", count, MaxNodes)
+	}
+	if len(s.Columns) > maxColumns {
+		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), maxColumns)
+	}
+	names, macs := make(claims[string], count), make(claims[MAC], count)
+	addresses, positions := make(claims[netip.Addr], count), claims[position]{}
+	for _, node := range s.Nodes {
+		if err := s.checkNode(node); err != nil {
+			return node.fault("%s: %w", node.Name, err)
+		}
+		err := macs.take("the MAC", node.MAC, node)
+		if err == nil {
+			err = names.take("the name", node.Name, node)
+		}
+		if err == nil {
+			err = addresses.take("the address", node.IP, node)
+		}
+		if err == nil && node.Unit != 0 {
+			err = positions.take("unit", position{node.Rack, node.Unit}, node)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Site) checkNode(node *Node) error {
+	if node.Name == s.Head.Name {
+		return fmt.Errorf("that is the head's name")
+	}
+	if node.Unit != 0 && node.Rack == 0 {
+		return fmt.Errorf("unit %d needs a rack", node.Unit)
+	}
+	if name := node.Get("layout"); name != "" && !s.hasLayout(name) {
+		return fmt.Errorf("%s has no [layouts.%s]", SettingsFile, name)
+	}
+	if reason := s.Network.reserves(node.IP); reason != "" {
+		return fmt.Errorf("%s is %s", node.IP, reason)
+	}
+	return nil
+}

@@ -1,0 +1,8 @@
+package racks
+
+// Hardware is what the site says of the machine room beside the nodes.
+type Hardware struct{}
+
+var defaultHardware = Hardware{}
+
+func (Hardware) check() error { return nil }

@@ -1,0 +1,39 @@
+package racks
+
+import (
+	"encoding/hex"
+	"fmt"
+	"net"
+	"strings"
+)
+
+// MAC is the Ethernet address of one machine.
+type MAC [6]byte
+
+// String gives the one spelling that muster writes: lower case, with colons.
+func (m MAC) String() string { return net.HardwareAddr(m[:]).String() }
+
+// ParseMAC reads six groups of one or two digits, three groups of four, two of
+// six, or twelve digits in a row. Addresses that no machine can have are refused.
+func ParseMAC(text string) (MAC, error) {
+	groups := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(":-. \u00a0", r) })
+	digits := make([]byte, 0, 12)
+	for _, group := range groups {
+		if len(groups) == 6 && len(group) == 1 {
+			group = "0" + group
+		}
+		if len(group)*len(groups) != 12 {
+			digits = nil
+			break
+		}
+		digits = append(digits, group...)
+	}
+	var mac MAC
+	if _, err := hex.Decode(mac[:], digits); err != nil || len(digits) != 12 {
+		return MAC{}, fmt.Errorf("%q is not a MAC address: it takes 12 hex digits, as in 02:05:00:00:01:0a", text)
+	}
+	if mac == (MAC{}) || mac[0]&1 == 1 {
+		return MAC{}, fmt.Errorf("%s is a zero, broadcast or multicast MAC, which no machine has", mac)
+	}
+	return mac, nil
+}

@@ -1,0 +1,58 @@
+package racks
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mount is a [[mounts]] table: an NFS file system that nodes mount.
+type Mount struct {
+	Path     string   `toml:"path"`
+	Source   string   `toml:"source"` // SERVER:/PATH, or /PATH for a folder that the head exports
+	ReadOnly bool     `toml:"read_only"`
+	Options  string   `toml:"options"`
+	Groups   []string `toml:"groups"` // every node if empty
+}
+
+var mountOptions = regexp.MustCompile(`^[a-z0-9_=,]*$`)
+
+// Origin splits the source. The server is empty for a folder of the head's.
+func (m Mount) Origin() (server, path string) {
+	if server, path, remote := strings.Cut(m.Source, ":"); remote {
+		return server, path
+	}
+	return "", cmp.Or(m.Source, m.Path)
+}
+
+// AppliesTo says whether the node mounts it.
+func (m Mount) AppliesTo(node *Node) bool {
+	return len(m.Groups) == 0 || slices.ContainsFunc(m.Groups, func(group string) bool { return slices.Contains(node.Groups, group) })
+}
+
+func (s *Settings) checkMounts() error {
+	for i, mount := range s.Mounts {
+		server, path := mount.Origin()
+		err := cmp.Or(CheckPath("path", mount.Path), CheckPath("source", path))
+		if server != "" {
+			err = cmp.Or(err, CheckLabel("a server", server))
+		}
+		for _, group := range mount.Groups {
+			err = cmp.Or(err, checkGroupName(group))
+		}
+		if !mountOptions.MatchString(mount.Options) {
+			err = fmt.Errorf("options %q is not a list such as nfsv3,soft", mount.Options)
+		}
+		for _, earlier := range s.Mounts[:i] {
+			if earlier.Path == mount.Path && (len(earlier.Groups) == 0 || mount.AppliesTo(&Node{Groups: earlier.Groups})) {
+				err = fmt.Errorf("%s is mounted twice on the same nodes", mount.Path)
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("mount %d: %w", i+1, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package racks
+
+import "runtime"
+
+// Platform is all that differs between the systems that a head can run.
+type Platform struct {
+	Name              string
+	SiteDir, StateDir string
+
+	// Control gives the command for enable, status, restart, reload or stop.
+	Control func(verb, daemon string) []string
+	// AddUser gives the commands that make an account with its group and home.
+	AddUser func(name, uid string) [][]string
+
+	Dnsmasq Daemon
+	// LogRotation is the file, and the line with the log's path as %s, that keeps dnsmasq's log small.
+	LogRotationFile, LogRotation string
+
+	NFS Daemon
+	// NFSHelpers start before the NFS server; ExportsSyntax is "mountd" or "ganesha".
+	NFSHelpers    []string
+	ExportsSyntax string
+
+	Qmaster Daemon
+	SGERoot string
+	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
+	SGETools string
+
+	Gmond, Gmetad Daemon
+	RRDDir        string
+
+	Nagios                              Daemon
+	NagiosProgram, NagiosPlugins        string
+	NagiosVar, NagiosLog, NagiosPidFile string
+}
+
+// Daemon is a service's name under the init system, and its main settings file.
+type Daemon struct{ Name, Config string }
+
+// Platforms is keyed by the setting head.system.
+var Platforms = map[string]Platform{
+	"freebsd": {
+		Name: "freebsd", SiteDir: "/usr/local/etc/muster", StateDir: "/var/db/muster",
+		Control: func(verb, daemon string) []string { return []string{"service", daemon, verb} },
+		AddUser: func(name, uid string) [][]string {
+			return [][]string{
+				{"pw", "groupadd", name, "-g", uid},
+				{"pw", "useradd", name, "-u", uid, "-g", uid, "-m", "-d", "/home/" + name, "-s", "/bin/sh"},
+			}
+		},
+		Dnsmasq:         Daemon{"dnsmasq", "/usr/local/etc/dnsmasq.conf"},
+		LogRotationFile: "/usr/local/etc/newsyslog.conf.d/muster.conf",
+		LogRotation:     "%s nobody:wheel 640 3 10000 * - /var/run/dnsmasq.pid SIGUSR2\n",
+		NFS:             Daemon{"mountd", "/etc/exports"},
+		NFSHelpers:      []string{"rpcbind", "nfsd"},
+		ExportsSyntax:   "mountd",
+		Qmaster:         Daemon{Name: "sge_qmaster"},
+		SGERoot:         "/usr/local/sge",
+		Gmond:           Daemon{"gmond", "/usr/local/etc/gmond.conf"},
+		Gmetad:          Daemon{"gmetad", "/usr/local/etc/gmetad.conf"},
+		RRDDir:          "/var/db/ganglia/rrds",
+		Nagios:          Daemon{"nagios", "/usr/local/etc/nagios/nagios.cfg"},
+		NagiosProgram:   "/usr/local/bin/nagios",
+		NagiosPlugins:   "/usr/local/libexec/nagios",
+		NagiosVar:       "/var/spool/nagios",
+		NagiosLog:       "/var/spool/nagios/nagios.log",
+		NagiosPidFile:   "/var/spool/nagios/nagios.lock",
+	},
+	"debian": {
+		Name: "debian", SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
+		Control: func(verb, daemon string) []string { return []string{"systemctl", verb, daemon} },
+		AddUser: func(name, uid string) [][]string {
+			return [][]string{
+				{"groupadd", "-f", "-g", uid, name},
+				{"useradd", "-u", uid, "-g", uid, "-m", "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
+			}
+		},
+		Dnsmasq:         Daemon{"dnsmasq", "/etc/dnsmasq.d/muster.conf"},
+		LogRotationFile: "/etc/logrotate.d/muster",
+		LogRotation:     "%s {\n\tsize 10M\n\trotate 3\n\tcopytruncate\n\tmissingok\n}\n",
+		NFS:             Daemon{"nfs-ganesha", "/etc/ganesha/ganesha.conf"},
+		NFSHelpers:      []string{"rpcbind"},
+		ExportsSyntax:   "ganesha",
+		Qmaster:         Daemon{Name: "gridengine-master"},
+		SGERoot:         "/var/lib/gridengine",
+		SGETools:        "/usr/lib/gridengine",
+		Gmond:           Daemon{"ganglia-monitor", "/etc/ganglia/gmond.conf"},
+		Gmetad:          Daemon{"gmetad", "/etc/ganglia/gmetad.conf"},
+		RRDDir:          "/var/lib/ganglia/rrds",
+		Nagios:          Daemon{"nagios4", "/etc/nagios4/nagios.cfg"},
+		NagiosProgram:   "/usr/sbin/nagios4",
+		NagiosPlugins:   "/usr/lib/nagios/plugins",
+		NagiosVar:       "/var/lib/nagios4",
+		NagiosLog:       "/var/log/nagios4/nagios.log",
+		NagiosPidFile:   "/var/run/nagios4/nagios4.pid",
+	},
+}
+
+// ThisPlatform is the row for the machine that muster runs on.
+func ThisPlatform() Platform {
+	if runtime.GOOS == "freebsd" {
+		return Platforms["freebsd"]
+	}
+	return Platforms["debian"]
+}

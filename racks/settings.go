@@ -1,0 +1,132 @@
+package racks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// Format is the version of the site's files that this release writes.
+const Format = 1
+
+// Settings is cluster.toml.
+type Settings struct {
+	Format    int               `toml:"format"`
+	Name      string            `toml:"name"`
+	Network   Network           `toml:"network"`
+	Head      Head              `toml:"head"`
+	Boot      Boot              `toml:"boot"`
+	Mounts    []Mount           `toml:"mounts"`
+	Groups    map[string]Group  `toml:"groups"`
+	Layouts   map[string]Layout `toml:"layouts"`
+	Services  Services          `toml:"services"`
+	Ganglia   Ganglia           `toml:"ganglia"`
+	Nagios    Nagios            `toml:"nagios"`
+	Scheduler Scheduler         `toml:"scheduler"`
+	Accounts                    // [access] and [users]
+	Hardware                    // racks' other contents, and power
+	Upkeep                      // health and backups
+}
+
+// Head is the [head] table.
+type Head struct {
+	Name   string `toml:"name"`
+	System string `toml:"system"` // a key of Platforms; this machine's if empty
+	State  string `toml:"state"`
+}
+
+// Services is the [services] table: what apply looks after on the head.
+type Services struct {
+	Dnsmasq   bool `toml:"dnsmasq"`
+	NFS       bool `toml:"nfs"`
+	Scheduler bool `toml:"scheduler"`
+	Ganglia   bool `toml:"ganglia"`
+	Gmetad    bool `toml:"gmetad"`
+	Nagios    bool `toml:"nagios"`
+}
+
+func defaultSettings() Settings {
+	return Settings{
+		Head:      Head{Name: "head"},
+		Services:  Services{Dnsmasq: true, NFS: true, Scheduler: true, Ganglia: true, Gmetad: true, Nagios: true},
+		Nagios:    defaultNagios,
+		Scheduler: defaultScheduler,
+		Accounts:  defaultAccounts,
+		Hardware:  defaultHardware,
+		Upkeep:    defaultUpkeep,
+	}
+}
+
+func (s *Site) useSettings(text string) error {
+	path := filepath.Join(s.Dir, SettingsFile)
+	settings := defaultSettings()
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&settings)
+	if settings.Format > Format {
+		return fmt.Errorf("%s: format %d is from a later muster; this one reads format %d", path, settings.Format, Format)
+	}
+	if unknown := (*toml.StrictMissingError)(nil); errors.As(err, &unknown) {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("%s:%d: unknown setting %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if fault := (*toml.DecodeError)(nil); errors.As(err, &fault) {
+		line, _ := fault.Position()
+		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(fault.Error(), "toml: "))
+	}
+	if err == nil {
+		settings.Network.Domain = cmp.Or(settings.Network.Domain, "cluster.internal")
+		err = settings.check()
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	s.Settings, s.settingsText, s.Platform = settings, text, ThisPlatform()
+	if s.Head.System != "" {
+		s.Platform = Platforms[s.Head.System]
+	}
+	return nil
+}
+
+func (s *Settings) check() error {
+	if s.Format != Format {
+		return fmt.Errorf("the line `format = %d` is missing", Format)
+	}
+	return cmp.Or(
+		CheckLabel("a cluster", s.Name), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
+		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Upkeep.check(),
+	)
+}
+
+func (h Head) check() error {
+	if _, known := Platforms[h.System]; h.System != "" && !known {
+		return fmt.Errorf("head.system %q is neither freebsd nor debian", h.System)
+	}
+	if err := CheckHostName(h.Name); err != nil {
+		return fmt.Errorf("head.name: %w", err)
+	}
+	if h.State == "" {
+		return nil
+	}
+	return CheckPath("head.state", h.State)
+}
+
+var plainPath = regexp.MustCompile(`^(/[A-Za-z0-9_.+@-]+)+$`)
+
+// CheckPath accepts an absolute path that needs no quoting in any daemon's settings.
+func CheckPath(setting, path string) error {
+	if !plainPath.MatchString(path) || filepath.Clean(path) != path {
+		return fmt.Errorf("%s %q must be an absolute path of letters, digits and _.+@-", setting, path)
+	}
+	return nil
+}
+
+// SortedKeys lists a map's keys in order, which keeps output and errors the same from run to run.
+func SortedKeys[Key cmp.Ordered, Value any](table map[Key]Value) []Key {
+	return slices.Sorted(maps.Keys(table))
+}

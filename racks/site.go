@@ -1,0 +1,107 @@
+// Package racks is the site: the settings in cluster.toml and the nodes in
+// nodes.csv, from which everything else is derived.
+package racks
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+)
+
+// The two files of a site.
+const (
+	SettingsFile = "cluster.toml"
+	NodesFile    = "nodes.csv"
+)
+
+// Site is a cluster's whole description, loaded and checked.
+type Site struct {
+	Settings
+	Dir      string // absolute
+	Platform Platform
+	Columns  []string
+	Nodes    []*Node // in the file's order
+
+	settingsText  string
+	title, footer []string
+}
+
+// Load reads and checks the site in dir.
+func Load(dir string) (*Site, error) {
+	site, err := read(dir)
+	if err != nil {
+		return nil, err
+	}
+	return site, site.check()
+}
+
+// read stops short of the checks between nodes, so that a command can mend a clash.
+func read(dir string) (*Site, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	site := &Site{Dir: dir, Columns: slices.Clone(BaseColumns)}
+	text, err := ReadText(filepath.Join(dir, SettingsFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errNoSite(dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := site.useSettings(text); err != nil {
+		return nil, err
+	}
+	return site, site.readNodes()
+}
+
+func errNoSite(dir string) error {
+	return fmt.Errorf("no site in %s: run `muster init`, or name the site with --site or MUSTER_SITE", dir)
+}
+
+func (s *Site) readNodes() error {
+	path := filepath.Join(s.Dir, NodesFile)
+	text, err := ReadText(path)
+	if err != nil {
+		return err
+	}
+	table, err := ReadTable(path, text)
+	if err != nil {
+		return err
+	}
+	s.title, s.footer = table.Title, table.Footer
+	s.addColumns(table.Columns...)
+	for _, row := range table.Rows {
+		node, err := table.node(row)
+		if err != nil {
+			return err
+		}
+		if node.Name == "" || !node.IP.IsValid() {
+			return node.fault("the name or the address is missing; `muster node add` and `muster node import` choose them")
+		}
+		node.comments = row.Comments
+		s.Nodes = append(s.Nodes, node)
+	}
+	return nil
+}
+
+func (s *Site) addColumns(columns ...string) {
+	for _, column := range columns {
+		if column != "" && !slices.Contains(s.Columns, column) {
+			s.Columns = append(s.Columns, column)
+		}
+	}
+}
+
+// State joins parts to the folder of secrets, images and generated files: the
+// system's own for the system's site, and DIR.state for a site elsewhere.
+func (s *Site) State(parts ...string) string {
+	dir := s.Head.State
+	if dir == "" && s.Dir == ThisPlatform().SiteDir {
+		dir = s.Platform.StateDir
+	} else if dir == "" {
+		dir = s.Dir + ".state"
+	}
+	return filepath.Join(append([]string{dir}, parts...)...)
+}

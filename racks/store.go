@@ -1,0 +1,84 @@
+package racks
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+// Edit loads the site under its lock, lets change work on it, checks the result
+// and saves it. If any of that fails, the files stay as they were.
+func Edit(dir string, change func(*Site) error) error {
+	unlock, err := LockDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNoSite(dir)
+	} else if err != nil {
+		return err
+	}
+	defer unlock()
+	site, err := read(dir)
+	if err != nil {
+		return err
+	}
+	settings, nodes := site.settingsText, site.encode(site.Nodes, true)
+	if err := change(site); err != nil {
+		return err
+	}
+	if err := site.check(); err != nil {
+		return err
+	}
+	if changed := site.encode(site.Nodes, true); !bytes.Equal(changed, nodes) {
+		if err := site.write(NodesFile, changed); err != nil {
+			return err
+		}
+	}
+	if site.settingsText == settings {
+		return nil
+	}
+	return site.write(SettingsFile, []byte(site.settingsText))
+}
+
+// LockDir waits for the lock on a folder. The lock ends with the process, and leaves no file.
+func LockDir(dir string) (unlock func(), err error) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	return func() { _ = lock.Close() }, lock.Lock()
+}
+
+func (s *Site) write(name string, data []byte) error {
+	path := filepath.Join(s.Dir, name)
+	if len(data) > MaxFileSize {
+		return fmt.Errorf("%s would grow past the limit of %d MiB", path, MaxFileSize>>20)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return ReplaceFile(path, data, 0o644, renameio.WithExistingPermissions())
+}
+
+// ReplaceFile leaves path wholly old or wholly new. The caller holds the lock that guards it.
+func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio.Option) error {
+	dir := filepath.Dir(path)
+	// A writer that was killed left its temporary file: the name, then a long random number.
+	leftovers, _ := filepath.Glob(filepath.Join(dir, "."+filepath.Base(path)+"[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"))
+	for _, leftover := range leftovers {
+		_ = os.Remove(leftover)
+	}
+	file, err := renameio.NewPendingFile(path, append(options, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))...)
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	defer func() { _ = file.Cleanup() }()
+	if _, err = file.Write(data); err == nil {
+		err = file.CloseAtomicallyReplace()
+	}
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	return nil
+}
