@@ -1,0 +1,118 @@
+package imports
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var dhcpdSign = regexp.MustCompile(`(?mi)^([^#,"\n]*\{)?[ \t]*(host\s+[^\s{,;]+\s*\{|subnet\s+\S+\s+netmask\s|hardware\s+ethernet\s+\S+\s*;|include\s+")`)
+
+// A dhcpdHost is one host declaration.
+type dhcpdHost struct {
+	line, depth              int
+	label, hostName, mac, ip string
+	statements               map[string]bool // those seen, of the ones that may come once
+}
+
+// readDhcpd reads the host declarations of ISC's dhcpd.conf, at any depth.
+func readDhcpd(r *reader, text string) error {
+	r.table.Columns = []string{"name", "mac", "ip"}
+	var opened []int // the line of each open brace
+	var host *dhcpdHost
+	for s := range dhcpdStatements(text) {
+		var err error
+		switch {
+		case s.end == '"':
+			err = r.fault(s.line, "a quote is not closed")
+		case s.end == '{':
+			opened = append(opened, s.line)
+			isHost := s.startsWith("host")
+			switch {
+			case isHost && host != nil:
+				err = r.fault(host.line, "the { of host %s is not closed", host.label)
+			case isHost && len(s.words) == 2:
+				host = &dhcpdHost{line: s.line, depth: len(opened), label: unquote(s.words[1]), statements: map[string]bool{}}
+			case isHost:
+				err = r.fault(s.line, "a host needs one name before its {")
+			case s.hasInside("host"):
+				err = r.missingSemicolon(s)
+			}
+		case s.end == ';' && s.startsWith("include"):
+			r.note(s.line, "did not follow %s: import that file too", strings.Join(s.words, " "))
+		case s.end == ';' && host != nil && host.depth == len(opened):
+			err = host.read(r, s)
+		case s.end == ';' && host == nil && s.startsWith("hardware"):
+			err = r.fault(s.line, "a hardware statement stands outside any host")
+		case s.end == ';':
+		case len(s.words) > 0:
+			err = r.missingSemicolon(s)
+		case s.end == '}' && len(opened) == 0:
+			err = r.fault(s.line, "a } has no { before it")
+		case s.end == '}':
+			if host != nil && host.depth == len(opened) {
+				err, host = host.addTo(r), nil
+			}
+			opened = opened[:len(opened)-1]
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(opened) > 0 {
+		return r.fault(opened[len(opened)-1], "a { is not closed")
+	}
+	return nil
+}
+
+func (r *reader) missingSemicolon(s statement) error {
+	return r.fault(s.line, "a ; is missing in or after %.80q", strings.Join(s.words, " "))
+}
+
+func (h *dhcpdHost) read(r *reader, s statement) error {
+	switch {
+	case s.hasInside("hardware"), s.hasInside("fixed-address"):
+		// Either word may be part of an expression, which follows an equals sign.
+		if !slices.Contains(s.words, "=") {
+			return r.missingSemicolon(s)
+		}
+	case s.startsWith("option", "host-name") && len(s.words) == 3:
+		h.hostName = unquote(s.words[2])
+	case s.startsWith("hardware", "ethernet"):
+		if len(s.words) != 3 {
+			return r.fault(s.line, "hardware ethernet takes one MAC and a ;")
+		}
+		h.mac = s.words[2]
+		return h.once(r, s.line, "hardware ethernet")
+	case s.startsWith("fixed-address"):
+		if len(s.words) < 2 || len(s.words) > 2 && s.words[2] != "," {
+			return r.fault(s.line, "fixed-address takes addresses with commas between them, and a ;")
+		}
+		if !looksLikeAddress(s.words[1]) {
+			r.note(s.line, "did not look up %s: host %s gets an address from the site", s.words[1], h.label)
+		} else if h.ip = s.words[1]; len(s.words) > 2 {
+			r.note(s.line, "host %s has several addresses: took the first, %s", h.label, h.ip)
+		}
+		return h.once(r, s.line, "fixed-address")
+	}
+	return nil
+}
+
+func (h *dhcpdHost) once(r *reader, line int, statement string) error {
+	if h.statements[statement] {
+		return r.fault(line, "host %s has a second %s", h.label, statement)
+	}
+	h.statements[statement] = true
+	return nil
+}
+
+func (h *dhcpdHost) addTo(r *reader) error {
+	if h.mac == "" {
+		r.note(h.line, "skipped host %s: it has no hardware ethernet", h.label)
+		return nil
+	}
+	return r.add(h.line, shortName(cmp.Or(h.hostName, h.label)), h.mac, h.ip)
+}
+
+func unquote(word string) string { return strings.Trim(word, `"`) }
