@@ -93,3 +93,12 @@ func (n Network) check() error {
 	}
 	return nil
 }
+
+// HostLines lists the head and the nodes as hosts(5) does.
+func (s *Site) HostLines() []byte {
+	lines := fmt.Appendf(nil, "%s\t%s %[2]s.%s\n", s.Network.Head, s.Head.Name, s.Network.Domain)
+	for _, node := range s.Nodes {
+		lines = append(node.IP.AppendTo(lines), "\t"+node.Name+" "+node.Name+"."+s.Network.Domain+"\n"...)
+	}
+	return lines
+}

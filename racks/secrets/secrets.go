@@ -1,0 +1,105 @@
+// Package secrets keeps the keys and passwords that muster makes for a site, apart from the site's files.
+package secrets
+
+import (
+	"crypto/ed25519"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"muster/racks"
+)
+
+// Store is the file of secrets, a line each: a name, a space and the value.
+// A secret is made when it is first asked for, and kept from Save on.
+type Store struct {
+	path    string
+	values  map[string]string
+	text    []byte
+	unsaved bool
+}
+
+// Key is an ed25519 key pair, each half in OpenSSH's format and base64.
+type Key struct{ Public, Private string }
+
+// Open reads the site's secrets, of which there may be none yet.
+func Open(site *racks.Site) (*Store, error) {
+	store := &Store{path: site.State("secrets", "store"), values: make(map[string]string, len(site.Nodes))}
+	var err error
+	if store.text, err = os.ReadFile(store.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	number := 0
+	for line := range strings.Lines(string(store.text)) {
+		number++
+		name, value, found := strings.Cut(line, " ")
+		if !found || !strings.HasSuffix(value, "\n") {
+			return nil, fmt.Errorf("%s:%d: the line is damaged; restore the file from a backup", store.path, number)
+		}
+		store.values[name] = strings.TrimSuffix(value, "\n")
+	}
+	return store, nil
+}
+
+// Save writes the store if it has grown. The caller holds the lock on the state folder.
+func (s *Store) Save() error {
+	if !s.unsaved {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return err
+	}
+	return racks.ReplaceFile(s.path, s.text, 0o600)
+}
+
+func (s *Store) value(name string, create func() string) string {
+	value, found := s.values[name]
+	if !found {
+		value = create()
+		s.values[name], s.unsaved = value, true
+		s.text = fmt.Appendf(s.text, "%s %s\n", name, value)
+	}
+	return value
+}
+
+// Password gives the password that two daemons share under a one-word name.
+func (s *Store) Password(name string) string { return s.value("password/"+name, rand.Text) }
+
+// HostKey gives a node's host key. It follows the name, so it outlives a board.
+func (s *Store) HostKey(node string) Key { return s.key("host/" + node) }
+
+// AdminKey gives the key with which the head's root logs in to nodes.
+func (s *Store) AdminKey() Key { return s.key("admin") }
+
+func (s *Store) key(name string) Key {
+	public, private, _ := strings.Cut(s.value(name, newKey), " ")
+	return Key{public, private}
+}
+
+// newKey drops errors that only a broken random source or another key type could cause.
+func newKey() string {
+	public, private, _ := ed25519.GenerateKey(nil)
+	wire, _ := ssh.NewPublicKey(public)
+	block, _ := ssh.MarshalPrivateKey(private, "")
+	return base64.StdEncoding.EncodeToString(wire.Marshal()) + " " + base64.StdEncoding.EncodeToString(block.Bytes)
+}
+
+// PEM gives the private half as a key file.
+func (k Key) PEM() []byte {
+	data, _ := base64.StdEncoding.DecodeString(k.Private)
+	return pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: data})
+}
+
+// AdminKeyFile is where apply puts the admin key.
+func AdminKeyFile(site *racks.Site) string { return site.State("secrets", "id_ed25519") }
+
+// KnownHostsFile is where apply lists the nodes' host keys.
+func KnownHostsFile(site *racks.Site) string { return site.State("known_hosts") }
