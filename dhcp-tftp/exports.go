@@ -1,0 +1,100 @@
+package dhcptftp
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"slices"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+//go:embed ganesha.conf.tmpl
+var ganeshaTemplate string
+
+// export is a folder of the head's that nodes mount.
+type export struct {
+	ID                   uint32
+	Path                 string
+	ReadOnly, TrustsRoot bool
+	Frozen               bool // its files never change
+}
+
+// NFS is the head's NFS server.
+func NFS(site *racks.Site) (service.Service, error) {
+	exports := exportsOf(site)
+	file := service.File{Path: site.Platform.NFS.Config}
+	if site.Platform.ExportsSyntax == "mountd" {
+		file.Data, file.Share, file.OnChange = mountdExports(site, exports), service.LastBlock, service.Reload
+	} else {
+		file.OnChange = service.Restart
+		file.Data = service.RenderConfig(ganeshaTemplate, struct {
+			*racks.Site
+			Exports []export
+		}{site, exports})
+	}
+	return service.Service{
+		Name:  "nfs",
+		Files: []service.File{file},
+		Prepare: func(context.Context) error {
+			for _, folder := range exports {
+				if err := os.MkdirAll(folder.Path, 0o755); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
+	}, nil
+}
+
+func exportsOf(site *racks.Site) []export {
+	exports := []export{
+		{Path: site.State("images"), ReadOnly: true, TrustsRoot: true, Frozen: true},
+		{Path: site.State("nodeconf"), ReadOnly: true, TrustsRoot: true},
+	}
+	for _, mount := range site.Mounts {
+		server, path := mount.Origin()
+		if server != "" {
+			continue
+		}
+		if i := slices.IndexFunc(exports, func(other export) bool { return other.Path == path }); i >= 0 {
+			exports[i].ReadOnly = exports[i].ReadOnly && (mount.ReadOnly || exports[i].TrustsRoot)
+		} else {
+			exports = append(exports, export{Path: path, ReadOnly: mount.ReadOnly})
+		}
+	}
+	// File handles hold the export's id, so it follows the path and not the order of the mounts.
+	taken := map[uint32]bool{}
+	for i := range exports {
+		id := crc32.ChecksumIEEE([]byte(exports[i].Path))%60000 + 1
+		for taken[id] {
+			id++
+		}
+		exports[i].ID, taken[id] = id, true
+	}
+	return exports
+}
+
+// mountdExports names each root, since mountd lends out only the very folders that it is given.
+func mountdExports(site *racks.Site, exports []export) (lines []byte) {
+	roots := ""
+	for _, image := range site.ImagesInUse() {
+		roots += site.State("images", image, "root") + " "
+	}
+	lines = fmt.Appendf(lines, "%s%s -ro -maproot=root -network %s\n", roots, site.State("nodeconf"), site.Network.CIDR)
+	for _, folder := range exports {
+		if folder.TrustsRoot {
+			continue
+		}
+		options := ""
+		if folder.ReadOnly {
+			options = " -ro"
+		}
+		lines = fmt.Appendf(lines, "%s%s -network %s\n", folder.Path, options, site.Network.CIDR)
+	}
+	return lines
+}
