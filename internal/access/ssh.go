@@ -1,0 +1,68 @@
+// Package access renders who can reach what: host names, ssh keys and accounts.
+package access
+
+import (
+	_ "embed"
+	"fmt"
+
+	"muster/internal/fanout"
+	"muster/racks"
+	"muster/racks/secrets"
+	"muster/racks/service"
+)
+
+//go:embed sshd_config.tmpl
+var sshdTemplate string
+
+// Hosts puts the cluster first in the head's hosts file, ahead of any line that
+// gives the head's name a loopback address, which Grid Engine refuses.
+func Hosts(site *racks.Site) service.Service {
+	return service.Service{Name: "hosts", Files: []service.File{{Path: "/etc/hosts", Data: site.HostLines(), Share: service.FirstBlock}}}
+}
+
+// SSH lets the head's root into every node, and makes each node's key known to the head.
+func SSH(site *racks.Site, keys *secrets.Store) service.Service {
+	var knownHosts []byte
+	for _, node := range site.Nodes {
+		knownHosts = fmt.Appendf(knownHosts, "%s,%[1]s.%s,%s ssh-ed25519 %s\n", node.Name, site.Network.Domain, node.IP, keys.HostKey(node.Name).Public)
+	}
+	// Naming one identity turns ssh's usual ones off, so they are named again.
+	clientConfig := fmt.Appendf(nil, `Match all
+	GlobalKnownHostsFile /etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2 %s
+Match localuser root
+	IdentityFile %s
+	IdentityFile ~/.ssh/id_ed25519
+	IdentityFile ~/.ssh/id_ecdsa
+	IdentityFile ~/.ssh/id_rsa
+Match all
+`, secrets.KnownHostsFile(site), secrets.AdminKeyFile(site))
+	return service.Service{
+		Name: "ssh",
+		Files: []service.File{
+			{Path: secrets.AdminKeyFile(site), Data: keys.AdminKey().PEM(), Mode: 0o600},
+			{Path: secrets.KnownHostsFile(site), Data: knownHosts},
+			{Path: "/etc/ssh/ssh_config", Data: clientConfig, Share: service.LastBlock},
+		},
+		NodeFiles: []service.File{
+			{Path: "/etc/ssh/sshd_config", Data: service.RenderConfig(sshdTemplate, site)},
+			{Path: "/etc/ssh/authorized_keys/root", Data: []byte("ssh-ed25519 " + keys.AdminKey().Public + " muster\n")},
+		},
+		NodeSettings: func(*racks.Node) map[string]string {
+			return map[string]string{"sshd_enable": "YES", "sshd_rsa_enable": "NO", "sshd_ecdsa_enable": "NO"}
+		},
+	}
+}
+
+// Targets addresses nodes for the parallel shell.
+func Targets(nodes []*racks.Node) []fanout.Target {
+	targets := make([]fanout.Target, len(nodes))
+	for i, node := range nodes {
+		targets[i] = fanout.Target{Name: node.Name, Address: node.IP.String()}
+	}
+	return targets
+}
+
+// AsRoot gives the options with which muster itself runs commands on nodes.
+func AsRoot(site *racks.Site) fanout.Options {
+	return fanout.Options{User: "root", KeyFiles: []string{secrets.AdminKeyFile(site)}, KnownHostsFiles: []string{secrets.KnownHostsFile(site)}}
+}

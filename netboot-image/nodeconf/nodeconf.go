@@ -1,0 +1,107 @@
+// Package nodeconf renders the folder from which nodes take their settings while
+// they boot, so that no setting needs a new image. configure.sh describes its layout.
+package nodeconf
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"muster/racks"
+	"muster/racks/secrets"
+	"muster/racks/service"
+)
+
+//go:embed configure.sh
+var configureScript []byte
+
+// Service gathers what the other services want on nodes.
+func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (service.Service, error) {
+	dir := site.State("nodeconf")
+	files, err := overlayFiles(site, filepath.Join(dir, "overlays"))
+	if err != nil {
+		return service.Service{}, err
+	}
+	files = append(files, service.File{Path: filepath.Join(dir, "configure"), Data: configureScript})
+	common := nameFiles(site)
+	for _, other := range others {
+		common = append(common, other.NodeFiles...)
+	}
+	for _, file := range common {
+		file.Path = filepath.Join(dir, "common", strings.TrimPrefix(file.Path, "/etc"))
+		files = append(files, file)
+	}
+
+	profiles, tables := map[string]string{}, map[string][]byte{}
+	for _, node := range site.Nodes {
+		likeness := node.Get("groups") + "/" + node.Get("layout") + "/" + node.Get("wipe")
+		if profiles[likeness] == "" {
+			profiles[likeness] = fmt.Sprintf("%x", sha256.Sum256([]byte(likeness)))[:12]
+			files = append(files, profileFiles(site, node, others, filepath.Join(dir, "profiles", profiles[likeness]))...)
+		}
+		address := node.IP.String()
+		subnet := address[:strings.LastIndexByte(address, '.')]
+		tables[subnet] = fmt.Appendf(tables[subnet], "%s %s %s %s\n", address, node.Name, profiles[likeness], keys.HostKey(node.Name).Private)
+	}
+	// The tables come last, so that a booting node is never sent to a profile that is not there yet.
+	for _, subnet := range racks.SortedKeys(tables) {
+		files = append(files, service.File{Path: filepath.Join(dir, "nodes", subnet), Data: tables[subnet], Mode: 0o600})
+	}
+	return service.Service{Name: "node settings", Files: files, Owns: dir}, nil
+}
+
+func nameFiles(site *racks.Site) []service.File {
+	network := site.Network
+	return []service.File{
+		{Path: "/etc/hosts", Data: fmt.Appendf(nil, "127.0.0.1\tlocalhost\n::1\tlocalhost\n%s\t%s %[2]s.%s\n", network.Head, site.Head.Name, network.Domain)},
+		{Path: "/etc/resolv.conf", Data: fmt.Appendf(nil, "search %s\nnameserver %s\n", network.Domain, network.Head)},
+	}
+}
+
+func profileFiles(site *racks.Site, node *racks.Node, others []service.Service, dir string) []service.File {
+	settings := map[string]string{}
+	if site.Network.Gateway.IsValid() {
+		settings["defaultrouter"] = site.Network.Gateway.String()
+	}
+	for _, other := range others {
+		if other.NodeSettings != nil {
+			maps.Copy(settings, other.NodeSettings(node))
+		}
+	}
+	var rcConf []byte
+	for _, name := range racks.SortedKeys(settings) {
+		rcConf = fmt.Appendf(rcConf, "%s=%s\n", name, shellescape.Quote(settings[name]))
+	}
+	return []service.File{
+		{Path: filepath.Join(dir, "rc.conf"), Data: rcConf},
+		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, node)},
+		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, node.Groups...), "\n") + "\n")},
+	}
+}
+
+// fstab mounts in the background if a server is away, so that it cannot halt a boot.
+func fstab(site *racks.Site, node *racks.Node) (lines []byte) {
+	for _, mount := range site.Mounts {
+		if !mount.AppliesTo(node) {
+			continue
+		}
+		server, path := mount.Origin()
+		if server == "" {
+			server = site.Network.Head.String()
+		}
+		options := "rw"
+		if mount.ReadOnly {
+			options = "ro"
+		}
+		if options += ",nolockd,bg,failok"; mount.Options != "" {
+			options += "," + mount.Options
+		}
+		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", server, path, mount.Path, options)
+	}
+	return lines
+}
