@@ -1,0 +1,24 @@
+package sge
+
+import (
+	"fmt"
+	"strings"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+// describe writes out what sync will put into the scheduler.
+func describe(site *racks.Site) []byte {
+	groups, parallel := hostGroups(site), environments(site)
+	queue := object{{"qname", Queue}, {"hostlist", allHosts}, {"pe_list", strings.Join(racks.SortedKeys(parallel), " ")}, {"slots", "1"}}
+	out := fmt.Appendf([]byte(service.Banner), "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
+		clusterPolicy(site), schedulerPolicy(site), withSlots(queue, groups), queuePolicy(site))
+	for _, name := range racks.SortedKeys(parallel) {
+		out = fmt.Appendf(out, "\n# qconf -sp\npe_name %s\n%s", name, parallel[name])
+	}
+	for _, name := range racks.SortedKeys(groups) {
+		out = fmt.Appendf(out, "\n# qconf -shgrp\ngroup_name %s\nhostlist %s\n", name, strings.Join(groups[name], " "))
+	}
+	return out
+}

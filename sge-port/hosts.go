@@ -1,0 +1,155 @@
+package sge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"muster/racks"
+	"muster/racks/nodeset"
+)
+
+const (
+	allHosts    = "@allhosts"
+	coresPrefix = "@cores"
+)
+
+// hostGroups gives the groups that the site asks for. Slots are set on a group for each number of cores.
+func hostGroups(site *racks.Site) map[string][]string {
+	groups := map[string][]string{allHosts: nil}
+	for _, node := range site.Nodes {
+		names := []string{allHosts, coresPrefix + strconv.Itoa(node.Slots())}
+		if node.Rack != 0 {
+			names = append(names, "@"+racks.RackName(node.Rack))
+		}
+		for _, group := range node.Groups {
+			names = append(names, "@"+group)
+		}
+		for _, name := range names {
+			groups[name] = append(groups[name], node.Name)
+		}
+	}
+	return groups
+}
+
+func shortNames(hosts []string) map[string]bool {
+	set := make(map[string]bool, len(hosts))
+	for _, host := range hosts {
+		set[shortName(host)] = true
+	}
+	return set
+}
+
+func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error {
+	if head := s.site.Head.Name; !shortNames(s.submitHosts)[head] {
+		if err := s.command(ctx, "add the submit host "+head, "-as", head); err != nil {
+			return err
+		}
+	}
+	present := shortNames(s.hosts)
+	missing := slices.DeleteFunc(slices.Clone(wanted[allHosts]), func(name string) bool { return present[name] })
+	if len(missing) == 0 {
+		return nil
+	}
+	blank, err := s.template(ctx, "-ae")
+	if err != nil {
+		return err
+	}
+	uploads := make([]upload, len(missing))
+	for i, name := range missing {
+		uploads[i] = upload{"-Ae", name, blank.with("hostname", name).String()}
+	}
+	return s.change(ctx, "add "+nodeset.Fold(missing), uploads...)
+}
+
+// fillGroups puts muster's hosts into just the groups that the site has them in. Other members stay.
+func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) error {
+	var uploads []upload
+	var changed []string
+	for _, name := range racks.SortedKeys(s.ledger.Groups) {
+		live, exists := s.groups[name]
+		_, isWanted := wanted[name]
+		kept := slices.DeleteFunc(slices.Clone(live), func(member string) bool { return s.ledger.Hosts[shortName(member)] })
+		present := shortNames(live)
+		complete := !slices.ContainsFunc(wanted[name], func(host string) bool { return !present[host] })
+		option := "-Mhgrp"
+		if !exists && isWanted {
+			option = "-Ahgrp"
+		} else if complete && len(live) == len(kept)+len(wanted[name]) {
+			continue
+		}
+		s.groups[name] = append(kept, wanted[name]...)
+		group := object{{"group_name", name}, {"hostlist", cmp.Or(strings.Join(s.groups[name], " "), "NONE")}}
+		uploads, changed = append(uploads, upload{option, name, group.String()}), append(changed, name[1:])
+	}
+	if len(uploads) == 0 {
+		return nil
+	}
+	// Groups that only lose hosts go first: a host in two groups of cores would have two numbers of slots.
+	slices.SortStableFunc(uploads, func(a, b upload) int { return cmp.Compare(len(wanted[a.name]), len(wanted[b.name])) })
+	return s.change(ctx, "set the host groups "+nodeset.Fold(changed), uploads...)
+}
+
+func (s *syncer) removeGroups(ctx context.Context, wanted map[string][]string) error {
+	for _, name := range racks.SortedKeys(s.ledger.Groups) {
+		if _, isWanted := wanted[name]; isWanted {
+			continue
+		}
+		// One that the admin filled, or that qconf keeps because the admin's queue uses it, is the admin's from now on.
+		if live, exists := s.groups[name]; exists && len(live) == 0 {
+			if err := s.command(ctx, "remove the host group "+name, "-dhgrp", name); err != nil {
+				if !strings.Contains(err.Error(), "referenced") {
+					return err
+				}
+				s.report(name + " stays, empty, since something made by hand uses it")
+			}
+		}
+		delete(s.ledger.Groups, name)
+	}
+	return nil
+}
+
+func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) error {
+	inSite, present := shortNames(wanted[allHosts]), shortNames(s.hosts)
+	var gone []string
+	for _, name := range racks.SortedKeys(s.ledger.Hosts) {
+		if !inSite[name] && present[name] {
+			gone = append(gone, name)
+		} else if !inSite[name] {
+			delete(s.ledger.Hosts, name)
+		}
+	}
+	if len(gone) == 0 {
+		return nil
+	}
+	refusal := s.command(ctx, "remove "+nodeset.Fold(gone), "-de", gone...)
+	var stuck []string
+	if refusal != nil {
+		left, err := s.list(ctx, "-sel")
+		if err != nil {
+			return refusal
+		}
+		// Some Grid Engines stop at the first refusal, which must not keep the other hosts.
+		present = shortNames(left)
+		for _, name := range gone {
+			if !present[name] {
+				continue
+			}
+			if _, err := s.Run(ctx, "qconf", "-de", name); err != nil {
+				stuck, refusal = append(stuck, name), err
+			}
+		}
+	}
+	for _, name := range gone {
+		if !slices.Contains(stuck, name) {
+			delete(s.ledger.Hosts, name)
+		}
+	}
+	if len(stuck) > 0 {
+		return fmt.Errorf("%s cannot be removed while a job or a hand-made queue uses it; apply again then: %w", nodeset.Fold(stuck), refusal)
+	}
+	return nil
+}

@@ -1,0 +1,63 @@
+// Package sge keeps Grid Engine's hosts, queue and parallel environments in step with the site.
+package sge
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"path"
+
+	"muster/racks"
+	"muster/racks/service"
+	"muster/sge-port/jail"
+)
+
+// ExecdPort is where a node's execd listens.
+const ExecdPort = 6445
+
+var (
+	//go:embed make-cell.sh
+	makeCell string
+	//go:embed execd.sh
+	execdScript []byte
+)
+
+// Service is the head's qmaster, and each node's execd.
+func Service(site *racks.Site) (service.Service, error) {
+	nodeFiles := []service.File{{Path: "/etc/muster/execd", Data: execdScript, Mode: 0o755}}
+	err := fs.WalkDir(jail.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(jail.Files, name)
+		nodeFiles = append(nodeFiles, service.File{Path: path.Join(jail.Dir, name), Data: data, Mode: jail.FileMode})
+		return err
+	})
+	platform := site.Platform
+	return service.Service{
+		Name: "scheduler",
+		// qconf keeps the real thing; this is for reading, and for comparing two renders.
+		Files: []service.File{{Path: site.State("scheduler.txt"), Data: describe(site)}},
+		Prepare: func(ctx context.Context) error {
+			if platform.SGETools == "" {
+				return nil
+			}
+			_, err := service.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name)
+			return err
+		},
+		Daemons: []string{platform.Qmaster.Name},
+		Alive: func(ctx context.Context) error {
+			_, err := CellOf(site).Run(ctx, "qconf", "-sm")
+			return err
+		},
+		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
+			return sync(ctx, site, dryRun, report)
+		},
+		NodeFiles: nodeFiles,
+		NodeSettings: func(*racks.Node) map[string]string {
+			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name}
+		},
+		Monitors: []service.Monitor{{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", platform.NagiosPlugins, ExecdPort)}},
+	}, err
+}

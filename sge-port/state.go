@@ -1,0 +1,71 @@
+package sge
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Host is a node as the scheduler sees it.
+type Host struct {
+	Slots, Used int    // of muster's queue
+	Flags       string // qstat's letters for muster's queue: u unknown, d disabled, E error, a alarm
+	Jobs        []Job  // in any queue
+}
+
+// Job is a job, or one task of an array.
+type Job struct {
+	ID    int    `xml:"JB_job_number" json:"id"`
+	Task  string `xml:"tasks" json:"task,omitempty"`
+	Name  string `xml:"JB_name" json:"name"`
+	Owner string `xml:"JB_owner" json:"owner"`
+	State string `xml:"state" json:"state"`
+	Slots int    `xml:"slots" json:"slots"`
+}
+
+// State is what qstat says of the whole cluster.
+type State struct {
+	Hosts   map[string]Host // by node name
+	Waiting []Job
+}
+
+// State asks qmaster for every host and job.
+func (c Cell) State(ctx context.Context) (State, error) {
+	out, err := c.Run(ctx, "qstat", "-f", "-u", "*", "-xml")
+	if err != nil {
+		return State{}, fmt.Errorf("qmaster does not answer: %w", err)
+	}
+	var document struct {
+		XMLName xml.Name `xml:"job_info"`
+		Queues  []struct {
+			Name  string `xml:"name"`
+			Used  int    `xml:"slots_used"`
+			Slots int    `xml:"slots_total"`
+			Flags string `xml:"state"`
+			Jobs  []Job  `xml:"job_list"`
+		} `xml:"queue_info>Queue-List"`
+		Waiting []Job `xml:"job_info>job_list"`
+	}
+	// A job's name may hold any bytes, and one such job must not hide the cluster.
+	printable := strings.Map(func(r rune) rune {
+		if (r < ' ' && r != '\n' && r != '\t') || r == 0xfffe || r == 0xffff {
+			return '?'
+		}
+		return r
+	}, out)
+	if err := xml.Unmarshal([]byte(printable), &document); err != nil {
+		return State{}, fmt.Errorf("qmaster does not answer: qstat: %w", err)
+	}
+	state := State{Hosts: make(map[string]Host, len(document.Queues)), Waiting: document.Waiting}
+	for _, instance := range document.Queues {
+		queue, name, _ := strings.Cut(instance.Name, "@")
+		host := state.Hosts[shortName(name)]
+		if host.Jobs = slices.Concat(host.Jobs, instance.Jobs); queue == Queue {
+			host.Slots, host.Used, host.Flags = instance.Slots, instance.Used, instance.Flags
+		}
+		state.Hosts[shortName(name)] = host
+	}
+	return state, nil
+}

@@ -1,0 +1,126 @@
+package sge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"muster/racks"
+)
+
+// syncer makes the scheduler match the site.
+type syncer struct {
+	Cell
+	site   *racks.Site
+	ledger *ledger
+	dryRun bool
+	report func(string)
+
+	// What the scheduler holds.
+	hosts, submitHosts, queues, environments []string
+	groups                                   map[string][]string
+	queue                                    object
+}
+
+func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
+	s := &syncer{Cell: CellOf(site), site: site, dryRun: dryRun, report: report}
+	var err error
+	if s.ledger, err = readLedger(site); err != nil {
+		return err
+	}
+	if err := s.survey(ctx); err != nil && dryRun {
+		report("qmaster does not answer, so its changes cannot be shown")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if s.queue == nil { // a new cell has none of the values that muster set in an earlier one
+		clear(s.ledger.Values)
+	}
+	wanted := hostGroups(site)
+	for _, node := range site.Nodes {
+		s.ledger.Hosts[node.Name] = true
+	}
+	for group := range wanted {
+		s.ledger.Groups[group] = true
+	}
+	if err := s.saveLedger(); err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context, map[string][]string) error{s.addHosts, s.fillGroups, s.applyPolicy, s.updateQueue, s.removeGroups, s.removeHosts} {
+		if err = step(ctx, wanted); err != nil {
+			break
+		}
+	}
+	return errors.Join(err, s.saveLedger())
+}
+
+func (s *syncer) saveLedger() error {
+	if s.dryRun {
+		return nil
+	}
+	return s.ledger.save()
+}
+
+func (s *syncer) survey(ctx context.Context) error {
+	var group errgroup.Group
+	group.Go(func() (err error) { s.hosts, err = s.list(ctx, "-sel"); return err })
+	group.Go(func() (err error) { s.submitHosts, err = s.list(ctx, "-ss"); return err })
+	group.Go(func() (err error) { s.environments, err = s.list(ctx, "-spl"); return err })
+	group.Go(func() error { return s.surveyGroups(ctx) })
+	group.Go(func() (err error) {
+		if s.queues, err = s.list(ctx, "-sql"); err != nil || !slices.Contains(s.queues, Queue) {
+			return err
+		}
+		dump, err := s.Run(ctx, "qconf", "-sq", Queue)
+		s.queue = parseObject(dump)
+		return err
+	})
+	return group.Wait()
+}
+
+func (s *syncer) surveyGroups(ctx context.Context) error {
+	s.groups = map[string][]string{}
+	names, err := s.list(ctx, "-shgrpl")
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	argv := []string{"qconf"}
+	for _, name := range names {
+		argv = append(argv, "-shgrp", name)
+	}
+	dump, err := s.Run(ctx, argv...)
+	name := ""
+	for _, line := range parseObject(dump) {
+		if line.name == "group_name" {
+			name = line.value
+		} else if line.name == "hostlist" {
+			s.groups[name] = members(line.value)
+		}
+	}
+	return err
+}
+
+// change reports a change and, unless this is a dry run, makes it.
+func (s *syncer) change(ctx context.Context, what string, uploads ...upload) error {
+	if s.report(what); s.dryRun {
+		return nil
+	}
+	return s.send(ctx, uploads)
+}
+
+// command is change for an option that takes names.
+func (s *syncer) command(ctx context.Context, what, option string, names ...string) error {
+	if s.report(what); s.dryRun {
+		return nil
+	}
+	var faults []error
+	for batch := range slices.Chunk(names, batchSize) {
+		_, err := s.Run(ctx, "qconf", option, strings.Join(batch, ","))
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
