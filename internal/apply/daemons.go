@@ -1,0 +1,111 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+// startLimit allows for a qmaster that reads a large spool.
+const startLimit = time.Minute
+
+var verbs = map[service.Action]string{service.Reload: "reload", service.Restart: "restart"}
+
+func (r *run) debtFile(wanted service.Service, action service.Action) string {
+	return r.site.State("pending", wanted.Name+"."+verbs[action])
+}
+
+// owe records that the daemon has not read its files yet.
+func (r *run) owe(wanted service.Service, action service.Action) error {
+	if action == service.Nothing {
+		return nil
+	}
+	return install(service.File{Path: r.debtFile(wanted, action)})
+}
+
+func (r *run) owed(wanted service.Service) service.Action {
+	for _, action := range []service.Action{service.Restart, service.Reload} {
+		if _, err := os.Stat(r.debtFile(wanted, action)); err == nil {
+			return action
+		}
+	}
+	return service.Nothing
+}
+
+func (r *run) settle(wanted service.Service) error {
+	for action := range verbs {
+		if err := os.Remove(r.debtFile(wanted, action)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// updateDaemons starts the daemons that are down, and has the last one read changed files.
+func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report func(string)) error {
+	restartRest := false // a daemon registers with those before it
+	for i, daemon := range wanted.Daemons {
+		isLast := i == len(wanted.Daemons)-1
+		alive := probe(r.site, wanted, i)
+		action, message := service.Nothing, ""
+		if alive(ctx) != nil {
+			action, message, restartRest = service.Restart, daemon+" is not running: start", true
+		} else if restartRest {
+			action, message = service.Restart, "restart "+daemon
+		} else if isLast {
+			action = r.owed(wanted)
+			message = verbs[action] + " " + daemon
+		}
+		if action == service.Nothing {
+			continue
+		}
+		if report(message); r.DryRun {
+			continue
+		}
+		if err := r.control(ctx, wanted, action, daemon); err != nil {
+			return fmt.Errorf("%s failed to %s; the next apply tries again: %w", daemon, verbs[action], err)
+		}
+		if err := service.Await(ctx, startLimit, alive); err != nil {
+			return fmt.Errorf("%s is down after a %s; see its log, and the next apply tries again: %w", daemon, verbs[action], err)
+		}
+	}
+	if r.DryRun {
+		return nil
+	}
+	return r.settle(wanted)
+}
+
+// probe gives the test of whether the service's ith daemon is up.
+func probe(site *racks.Site, wanted service.Service, i int) func(context.Context) error {
+	if i == len(wanted.Daemons)-1 && wanted.Alive != nil {
+		return wanted.Alive
+	}
+	return func(ctx context.Context) error {
+		_, err := service.Run(ctx, site.Platform.Control("status", wanted.Daemons[i])...)
+		return err
+	}
+}
+
+func (r *run) control(ctx context.Context, wanted service.Service, action service.Action, daemon string) error {
+	if wanted.Prepare != nil {
+		if err := wanted.Prepare(ctx); err != nil {
+			return err
+		}
+	}
+	if action == service.Restart {
+		r.mutex.Lock() // enabling rewrites one shared file
+		_, err := service.Run(ctx, r.site.Platform.Control("enable", daemon)...)
+		r.mutex.Unlock()
+		if err != nil {
+			return err
+		}
+	}
+	_, err := service.Run(ctx, r.site.Platform.Control(verbs[action], daemon)...)
+	return err
+}

@@ -1,0 +1,94 @@
+package apply
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	dhcptftp "muster/dhcp-tftp"
+	"muster/diskprep"
+	ganglia "muster/ganglia-freebsd"
+	"muster/internal/access"
+	"muster/nagios"
+	image "muster/netboot-image"
+	"muster/netboot-image/nodeconf"
+	"muster/racks"
+	"muster/racks/secrets"
+	"muster/racks/service"
+	sge "muster/sge-port"
+)
+
+// plan is everything that the site asks of the head.
+type plan struct {
+	// basics go first and in order: hosts must resolve, and a node's settings exist, before a daemon hears of it.
+	basics []service.Service
+	// daemons do not depend on each other.
+	daemons []service.Service
+}
+
+func (p plan) all() []service.Service { return slices.Concat(p.basics, p.daemons) }
+
+func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
+	p := plan{basics: []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)}}
+	for _, optional := range []struct {
+		wanted bool
+		render func(*racks.Site) (service.Service, error)
+	}{
+		{site.Services.Dnsmasq, dhcptftp.Dnsmasq},
+		{site.Services.NFS, dhcptftp.NFS},
+		{site.Services.Scheduler, sge.Service},
+		{site.Services.Ganglia, ganglia.Gmond},
+		{site.Services.Ganglia && site.Services.Gmetad, ganglia.Gmetad},
+	} {
+		if !optional.wanted {
+			continue
+		}
+		rendered, err := optional.render(site)
+		if err != nil {
+			return plan{}, err
+		}
+		p.daemons = append(p.daemons, rendered)
+	}
+	if site.Services.Nagios {
+		var monitors []service.Monitor
+		for _, other := range p.all() {
+			monitors = append(monitors, other.Monitors...)
+		}
+		p.daemons = append(p.daemons, nagios.Service(site, monitors))
+	}
+	nodeSettings, err := nodeconf.Service(site, keys, p.all())
+	p.basics = append(p.basics, nodeSettings)
+	return p, err
+}
+
+func disks(site *racks.Site) service.Service {
+	return service.Service{Name: "disks", NodeSettings: func(node *racks.Node) map[string]string {
+		settings := diskprep.Settings(site.LayoutOf(node))
+		settings["diskprep_enable"], settings["diskprep_wipe"] = "YES", "NO"
+		if node.Get("wipe") == "yes" {
+			settings["diskprep_wipe"] = "YES"
+		}
+		return settings
+	}}
+}
+
+// mountPoints lets nodes mount what the site asks for on their read-only roots.
+func mountPoints(site *racks.Site) service.Service {
+	var paths []string
+	for _, mount := range site.Mounts {
+		paths = append(paths, mount.Path)
+	}
+	for _, layout := range append(slices.Collect(maps.Values(site.Layouts)), racks.DefaultLayout) {
+		for _, partition := range layout.Partitions {
+			if partition.Mount != "swap" {
+				paths = append(paths, partition.Mount)
+			}
+		}
+	}
+	return service.Service{Name: "images", Sync: func(_ context.Context, dryRun bool, _ func(string)) error {
+		if dryRun {
+			return nil
+		}
+		return image.Store{Dir: site.State("images")}.MakeMountPoints(paths)
+	}}
+}
