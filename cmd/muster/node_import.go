@@ -1,0 +1,40 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"muster/racks"
+	"muster/racks/imports"
+)
+
+func nodeImportCommand() *cobra.Command {
+	var rack int
+	command := &cobra.Command{
+		Use:   "import FILE",
+		Short: "Add the nodes that a file lists",
+		Long: `Add every node of a CSV file, an ISC dhcpd.conf, an ethers file, Warewulf's nodes.conf or a
+switch's MAC table, or else none of them. A FILE of - is standard input.`,
+		Example: "  muster node import delivery.csv --rack 4",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			path := args[0]
+			if path == "-" {
+				path = "/dev/stdin"
+			}
+			text, err := racks.ReadText(path)
+			if err != nil {
+				return err
+			}
+			table, notes, err := imports.Read(path, text)
+			for _, skipped := range notes {
+				note("%s", skipped)
+			}
+			if err != nil {
+				return err
+			}
+			return addNodes(table, rack)
+		},
+	}
+	command.Flags().IntVar(&rack, "rack", 0, "the rack of nodes for which the file gives none")
+	return command
+}

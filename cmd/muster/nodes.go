@@ -1,0 +1,112 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"muster/internal/status"
+	"muster/racks"
+)
+
+func init() { register(nodesCommand) }
+
+func nodesCommand() *cobra.Command {
+	var fold, long, asCSV, asJSON bool
+	var states []string
+	command := &cobra.Command{
+		Use:               "nodes [SET...]",
+		Short:             "List nodes",
+		Long:              "List nodes, a name a line. The states are: " + strings.Join(status.States, ", ") + ".",
+		Example:           "  muster nodes @rack3 --state reachable --state execd-down",
+		ValidArgsFunction: completeNodes,
+		RunE: func(command *cobra.Command, sets []string) error {
+			site, nodes, err := loadNodes(sets)
+			if err == nil && len(states) > 0 {
+				nodes, err = inStates(command.Context(), site, nodes, states)
+			}
+			switch {
+			case err != nil:
+				return err
+			case fold && len(nodes) > 0:
+				return printLines([]string{racks.Fold(nodes)})
+			case long:
+				return printTable(nodeRows(site, nodes))
+			case asCSV:
+				_, err := os.Stdout.Write(site.CSV(nodes))
+				return err
+			case asJSON:
+				return printJSON(nodeObjects(site, nodes))
+			}
+			return printLines(racks.Names(nodes))
+		},
+	}
+	flags := command.Flags()
+	flags.BoolVarP(&fold, "fold", "f", false, "print one node set")
+	flags.BoolVarP(&long, "long", "l", false, "print a table of every column")
+	flags.BoolVar(&asCSV, "csv", false, "print CSV")
+	flags.BoolVar(&asJSON, "json", false, "print a list of objects keyed by column")
+	flags.StringArrayVar(&states, "state", nil, "only nodes in this state; a,b is either, and repeating the flag is both")
+	command.MarkFlagsMutuallyExclusive("fold", "long", "csv", "json")
+	_ = command.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(status.States, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string) (chosen []*racks.Node, err error) {
+	for word := range strings.SplitSeq(strings.Join(states, ","), ",") {
+		if err := status.CheckState(word); err != nil {
+			return nil, usageError{err}
+		}
+	}
+	report := status.Collect(ctx, site, nodes)
+	for i, node := range nodes {
+		inAll := true
+		for _, choices := range states {
+			inAny := false
+			for word := range strings.SplitSeq(choices, ",") {
+				is, err := report.Is(report.Nodes[i], word)
+				if err != nil {
+					return nil, err
+				}
+				inAny = inAny || is
+			}
+			inAll = inAll && inAny
+		}
+		if inAll {
+			chosen = append(chosen, node)
+		}
+	}
+	return chosen, nil
+}
+
+func nodeRows(site *racks.Site, nodes []*racks.Node) [][]string {
+	rows := make([][]string, len(nodes)+1)
+	for _, column := range site.Columns {
+		rows[0] = append(rows[0], strings.ToUpper(column))
+		for i, node := range nodes {
+			rows[i+1] = append(rows[i+1], node.Get(column))
+		}
+	}
+	return rows
+}
+
+// nodeObjects gives numbers as numbers, null if unset, groups as a list and all else as text.
+func nodeObjects(site *racks.Site, nodes []*racks.Node) []map[string]any {
+	objects := make([]map[string]any, len(nodes))
+	for i, node := range nodes {
+		object := map[string]any{}
+		for _, column := range site.Columns {
+			object[column] = node.Get(column)
+		}
+		for column, count := range map[string]int{"rack": node.Rack, "unit": node.Unit, "cores": node.Cores} {
+			if object[column] = count; count == 0 {
+				object[column] = nil
+			}
+		}
+		object["groups"] = append([]string{}, node.Groups...)
+		objects[i] = object
+	}
+	return objects
+}
