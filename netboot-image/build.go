@@ -40,6 +40,9 @@ func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
 	if err := s.checkRecipe(&recipe); err != nil {
 		return err
 	}
+	if s.Dir, err = filepath.Abs(s.Dir); err != nil {
+		return err
+	}
 	work, err := s.newWorkspace()
 	if err != nil {
 		return err

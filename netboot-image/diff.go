@@ -17,6 +17,13 @@ type Difference struct {
 	Detail  string `json:"detail,omitempty"`
 }
 
+func (d Difference) String() string {
+	if d.Detail == "" {
+		return d.Change + " " + d.Subject
+	}
+	return d.Change + " " + d.Subject + ": " + d.Detail
+}
+
 // Diff lists how image b differs from image a: in its inputs, then in its
 // files as they are now.
 func (s Store) Diff(a, b string) ([]Difference, error) {
