@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -64,20 +63,7 @@ func newDialer(options Options) (*dialer, error) {
 // A connection is a login on one node.
 type connection struct {
 	ssh.Conn
-	socket *pausableSocket
-}
-
-// A pausableSocket is not read while its node's output waits for the sink. That leaves
-// a backlog on the node, where the library would take in 2 MB of it for each connection.
-type pausableSocket struct {
-	net.Conn
-	pause sync.Mutex
-}
-
-func (s *pausableSocket) Read(p []byte) (int, error) {
-	s.pause.Lock()
-	s.pause.Unlock() //nolint:staticcheck // Only waits out a pause.
-	return s.Conn.Read(p)
+	socket *pacedSocket
 }
 
 // dial tries again where that may help, which is safe since no command has been sent.
@@ -124,7 +110,7 @@ func (d *dialer) login(ctx context.Context, address string, names, algorithms []
 	if err != nil {
 		return nil, err
 	}
-	socket := &pausableSocket{Conn: tcp}
+	socket := newPacedSocket(tcp)
 	keep := context.AfterFunc(ctx, func() { _ = tcp.Close() })
 	conn, channels, requests, err := ssh.NewClientConn(socket, address, &ssh.ClientConfig{
 		Config:            ssh.Config{KeyExchanges: keyExchanges},

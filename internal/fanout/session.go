@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"sync"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -89,8 +87,8 @@ func (j job) execute(conn *connection, channel ssh.Channel, requests <-chan *ssh
 		return nil
 	})
 	stdout, stderr := j.sink.Open(result.Node)
-	streams.Go(func() error { return conn.relay(stdout, channel, abort) })
-	streams.Go(func() error { return conn.relay(stderr, channel.Stderr(), abort) })
+	streams.Go(func() error { return conn.socket.relay(stdout, channel, abort) })
+	streams.Go(func() error { return conn.socket.relay(stderr, channel.Stderr(), abort) })
 	for request := range requests {
 		result.record(request)
 	}
@@ -114,29 +112,6 @@ func (r *Result) record(request *ssh.Request) {
 		r.Err = fmt.Errorf("killed by SIG%s", signal.Name)
 	default:
 		_ = request.Reply(false, nil) // Any answer satisfies a keep-alive.
-	}
-}
-
-var relayBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
-
-func (c *connection) relay(to io.WriteCloser, from io.Reader, abort func()) error {
-	buffer := relayBuffers.Get().(*[32 << 10]byte)
-	defer relayBuffers.Put(buffer)
-	for {
-		n, readErr := from.Read(buffer[:])
-		if n > 0 {
-			c.socket.pause.Lock()
-			_, err := to.Write(buffer[:n])
-			c.socket.pause.Unlock()
-			if err != nil {
-				abort()
-				_ = to.Close()
-				return err
-			}
-		}
-		if readErr != nil {
-			return to.Close()
-		}
 	}
 }
 
