@@ -22,12 +22,14 @@ func Read(source, text string) (table *racks.Table, notes []string, err error) {
 	start := text[:min(len(text), sniffLength)]
 	var read func(*reader, string) error
 	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, nil, fmt.Errorf("%s: the file is empty", source)
 	case warewulfSign.MatchString(start):
 		read = readWarewulf
 	case dhcpdSign.MatchString(start):
 		read = readDhcpd
 	default:
-		if table, err := racks.ReadTable(source, text); !errors.Is(err, racks.ErrNoHeader) {
+		if table, err := readCSV(source, text); !errors.Is(err, racks.ErrNoHeader) {
 			return table, nil, err
 		}
 		if isSwitchTable(start) {

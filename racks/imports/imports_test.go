@@ -72,7 +72,9 @@ func TestSmallCases(t *testing.T) {
 		{" --More-- \b\b\b\x1b[K5 0200.0000.0001 DYNAMIC Et1\n", "1 02:00:00:00:00:01|Et1"},
 		{"5 0200.0000.0001 dynamic ip,ipx\n    TenGigabitEthernet1/1\n", "1 02:00:00:00:00:01|TenGigabitEthernet1/1"},
 
-		{"", "error f: no header line"},
+		{"\n", "error f: the file is empty"},
+		{"rack;mac\n1;020000000001\n#REF!;020000000002\n", `error f:3: the row starts with the spreadsheet error #REF!`},
+		{"rack,mac\n#N/A,020000000001\n1,020000000002\n", `error f:2: the row starts with the spreadsheet error #N/A`},
 		{"Name,MAC address (eth0),Port\nn1,02:00:00:00:00:01,Gi7\n", "error f: no header line"},
 		{"dear admin,\nthe nodes have come\n", "error f: no header line"},
 		{"2:0:0:0:0:1 n1\n2:0:0:0:0:2\n", `error f:2: "2:0:0:0:0:2" is not a MAC and one host`},
