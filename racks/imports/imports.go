@@ -18,7 +18,7 @@ const sniffLength = 256 << 10
 // CSV, ISC dhcpd.conf, Warewulf's nodes.conf, a switch's MAC table, or ethers.
 // The notes say what it skipped and why, also when that leaves no rows.
 func Read(source, text string) (table *racks.Table, notes []string, err error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	start := text[:min(len(text), sniffLength)]
 	var read func(*reader, string) error
 	switch {
