@@ -12,6 +12,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
 )
@@ -91,6 +92,13 @@ func addToArchive(archive *tar.Writer, name, file string, info fs.FileInfo) (err
 	header, err := tar.FileInfoHeader(info, link)
 	if err != nil {
 		return err
+	}
+	// The copy will be the login user's, so someone else's program must not run as its new owner.
+	if header.Uid != os.Geteuid() {
+		header.Mode &^= syscall.S_ISUID
+	}
+	if header.Gid != os.Getegid() && !info.IsDir() {
+		header.Mode &^= syscall.S_ISGID
 	}
 	// GNU headers hold names as bytes; bsdtar refuses a PAX name that its locale cannot spell.
 	header.Name, header.Format = name, tar.FormatGNU

@@ -13,13 +13,28 @@ const listing = `find . -mindepth 1 | LC_ALL=C sort | while IFS= read -r f; do
 	printf '%s%s:%s ' "${f#./}" "$what" "$(stat -c %a "$f")"; done`
 
 func TestCopy(t *testing.T) {
-	options := serve(t)
+	// bsdtar is FreeBSD's tar.
+	for _, program := range []string{"tar", "bsdtar"} {
+		t.Run(program, func(t *testing.T) {
+			tar, err := exec.LookPath(program)
+			if err != nil {
+				t.Skip(err)
+			}
+			bin := t.TempDir()
+			sh(t, bin, "ln -s "+tar+" tar")
+			testCopy(t, serve(t, "SetEnv HOME="+bin+" PATH="+bin+":/usr/bin:/bin"))
+		})
+	}
+}
+
+func testCopy(t *testing.T, options Options) {
 	from := t.TempDir()
-	sh(t, from, `umask 022; echo new >f; chmod 775 f; ln -s f link; mkfifo pipe
+	sh(t, from, `umask 022; echo new >f; chmod 775 f; ln -s f link; mkfifo pipe; echo new >theirs; chown 5:5 theirs; chmod 6755 theirs
 		mkdir -p d/empty; echo new >d/.a; ln -s empty d/l; chmod 4750 d/.a; chmod 2770 d; chown -R 5:5 d/empty`)
 	const tree = "d/:2770 d/.a=new:4750 d/empty/:755 d/l->empty:777"
 	for _, c := range []struct{ before, source, dest, after, complaint string }{
 		{"", "f", "g", "g=new:775", ""},
+		{"", "theirs", "März", "März=new:755", ""},
 		{"", "link", "", "link=new:775", ""},
 		{"echo old >g; ln g held", "f", "g", "g=new:775 held=old:644", ""},
 		{"", "f", `-a b'"$(id)\n*`, `-a b'"$(id)\n*=new:775`, ""},
