@@ -42,7 +42,7 @@ func (s *Site) check() error {
 		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), maxColumns)
 	}
 	names, macs := make(claims[string], count), make(claims[MAC], count)
-	addresses, positions := make(claims[netip.Addr], count), claims[position]{}
+	addresses, positions := make(claims[netip.Addr], count), make(claims[position], count)
 	for _, node := range s.Nodes {
 		if err := s.checkNode(node); err != nil {
 			return node.fault("%s: %w", node.Name, err)

@@ -45,8 +45,8 @@ func guard(cell string) string {
 }
 
 func unguard(cell string) string {
-	if looksLikeFormula(cell) {
-		return strings.TrimPrefix(cell, "'")
+	if bare, guarded := strings.CutPrefix(cell, "'"); guarded && looksLikeFormula(bare) {
+		return bare
 	}
 	return cell
 }

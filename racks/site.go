@@ -72,6 +72,7 @@ func (s *Site) readNodes() error {
 	}
 	s.title, s.footer = table.Title, table.Footer
 	s.addColumns(table.Columns...)
+	s.Nodes = make([]*Node, 0, len(table.Rows))
 	for _, row := range table.Rows {
 		node, err := table.node(row)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -39,7 +40,7 @@ type Row struct {
 
 // ReadTable reads CSV with any common separator. The header is the first line that names a MAC column.
 func ReadTable(source, text string) (*Table, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	table := &Table{Source: source}
 	for number := 1; text != "" && number <= maxTitleLines; number++ {
 		var line string
@@ -105,6 +106,7 @@ func (t *Table) setColumns(columns []string) error {
 func (t *Table) readRows(text string, separator rune, headerLine int) error {
 	reader := newReader(text, separator)
 	reader.Comment = '#'
+	t.Rows = make([]Row, 0, min(strings.Count(text, "\n")+1, MaxNodes))
 	for {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
@@ -112,7 +114,7 @@ func (t *Table) readRows(text string, separator rune, headerLine int) error {
 		if err == io.EOF {
 			return nil
 		}
-		if fault := (*csv.ParseError)(nil); errors.As(err, &fault) {
+		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
 			return fmt.Errorf("%s:%d: %w", t.Source, headerLine+fault.StartLine, fault.Err)
 		}
 		line, _ := reader.FieldPos(0)
@@ -160,7 +162,7 @@ func leadingComments(text string) (comments []string) {
 func (t *Table) node(row Row) (*Node, error) {
 	node := &Node{}
 	if t.Source != "" {
-		node.place = fmt.Sprintf("%s:%d", t.Source, row.Line)
+		node.place = t.Source + ":" + strconv.Itoa(row.Line)
 	}
 	for i, cell := range row.Cells {
 		if cell == "" {

@@ -32,7 +32,7 @@ END
 	"$tools/spooldefaults" configuration /usr/share/gridengine/default-configuration
 	"$tools/spooldefaults" complexes "$SGE_ROOT/util/resources/centry"
 	"$tools/spooldefaults" usersets "$SGE_ROOT/util/resources/usersets"
-	"$tools/spooldefaults" managers root
+	"$tools/spooldefaults" managers root sgeadmin
 	chown -R sgeadmin:sgeadmin "$SGE_ROOT/default" "$spool"
 	rm "$common/unfinished"
 fi

@@ -1,0 +1,7 @@
+package lab
+
+import "syscall"
+
+func roomAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWNS | syscall.CLONE_NEWPID}
+}

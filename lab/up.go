@@ -1,0 +1,148 @@
+package lab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"syscall"
+	"time"
+
+	"muster/racks/service"
+)
+
+const (
+	// MaxNodes is what one Linux bridge can take, with room to spare.
+	MaxNodes     = 1000
+	nodesPerRack = 32
+)
+
+// programs are what the lab runs, with the Debian package of each.
+var programs = [][2]string{
+	{"nsenter", "util-linux"}, {"ip", "iproute2"}, {"pgrep", "procps"}, {"busybox", "busybox"}, {"dnsmasq", "dnsmasq-base"},
+	{"sshd", "openssh-server"}, {"sge_qmaster", "gridengine-master"}, {"sge_execd", "gridengine-exec"}, {"qconf", "gridengine-client"},
+	{"gmond", "ganglia-monitor"}, {"gmetad", "gmetad"}, {"nagios4", "nagios4-core"}, {"ganesha.nfsd", "nfs-ganesha nfs-ganesha-vfs"}, {"rpcbind", "rpcbind"},
+}
+
+// Options say what lab to make.
+type Options struct {
+	Nodes    int
+	Binary   string    // the muster that the lab runs
+	Settings string    // more tables for the lab's cluster.toml
+	Progress io.Writer // gets a line for each step
+	Owner    *os.File  // if set, the lab ends when the other end of this pipe is closed
+	FreeBSD  FreeBSD
+}
+
+func (o Options) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(o.Progress, "lab: "+format+"\n", args...)
+}
+
+// Usable says why this machine cannot run a lab, if it cannot.
+func Usable() error {
+	if runtime.GOOS != "linux" || os.Geteuid() != 0 {
+		return errors.New("the lab needs root on Linux")
+	}
+	var missing []string
+	for _, program := range programs {
+		if _, err := exec.LookPath(program[0]); err != nil {
+			missing = append(missing, program[1])
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("the lab needs these Debian packages: %s", strings.Join(missing, " "))
+	}
+	return nil
+}
+
+// Up makes the lab and returns when its nodes are ready. If it fails, it leaves nothing.
+func (l Lab) Up(ctx context.Context, options Options) (err error) {
+	if options.Nodes < 0 || options.Nodes > MaxNodes {
+		return fmt.Errorf("a lab has from 0 to %d nodes", MaxNodes)
+	}
+	if err := Usable(); err != nil {
+		return err
+	}
+	if _, up := l.room(); up && l.has("up") {
+		return errors.New("a lab is up already: run `muster lab down` first")
+	}
+	if err := l.Down(ctx); err != nil {
+		return err
+	}
+	defer func() {
+		if err != nil && os.Getenv("MUSTER_LAB_KEEP") == "" {
+			err = errors.Join(err, l.Down(context.WithoutCancel(ctx)))
+		}
+	}()
+	syscall.Umask(0o022) // the lab's daemons run as users of their own
+	if err := l.install(options.Binary); err != nil {
+		return err
+	}
+	if err := l.openRoom(ctx, options.Owner); err != nil {
+		return err
+	}
+	options.say("starting the head")
+	if err := errors.Join(l.startHead(ctx), ctx.Err()); err != nil {
+		return err
+	}
+	if err := l.writeSite(ctx, options); err != nil {
+		return err
+	}
+	kind, err := l.prepareNodes(ctx, options)
+	if err != nil {
+		return err
+	}
+	if _, err := l.muster(ctx, "apply"); err != nil {
+		return err
+	}
+	options.say("booting %d nodes", options.Nodes)
+	if err := os.WriteFile(l.path("kind"), []byte(kind), 0o644); err != nil {
+		return err
+	}
+	for n := 1; n <= options.Nodes; n++ {
+		if err := l.Plug(ctx, NodeMAC(n)); err != nil {
+			return err
+		}
+	}
+	if err := l.AwaitNodes(ctx); err != nil {
+		return err
+	}
+	return os.WriteFile(l.path("up"), nil, 0o644)
+}
+
+func (l Lab) writeSite(ctx context.Context, options Options) error {
+	if _, err := l.muster(ctx, "init", "--name", "lab", "--network", Network, "--head", HeadAddress, "--pool", Pool); err != nil {
+		return err
+	}
+	settings := fmt.Sprintf("\n[users.%s]\nuid = 5000\n\n%s", DemoUser, options.Settings)
+	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>/etc/muster/cluster.toml`, settings)); err != nil || options.Nodes == 0 {
+		return err
+	}
+	nodes := "mac,rack,unit,cores\n"
+	for i := range options.Nodes {
+		nodes += fmt.Sprintf("%s,%d,%d,2\n", NodeMAC(i+1), i/nodesPerRack+1, i%nodesPerRack+1)
+	}
+	_, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" | muster node import --no-apply -`, nodes))
+	return err
+}
+
+// AwaitNodes waits until the nodes of the sets, or all, answer ssh, take jobs and are heard by Ganglia.
+func (l Lab) AwaitNodes(ctx context.Context, sets ...string) error {
+	limit, unready := l.readiness()
+	err := service.Await(ctx, limit, func(ctx context.Context) error {
+		late, err := l.muster(ctx, append([]string{"nodes", "--fold", "--state", unready}, sets...)...)
+		if err == nil && late != "" {
+			return fmt.Errorf("not ready after %s: %s", limit.Round(time.Second), strings.TrimSpace(late))
+		}
+		return err
+	})
+	if err != nil {
+		screen, _ := l.muster(ctx, "status")
+		return fmt.Errorf("%w\n%s", err, screen)
+	}
+	return nil
+}
