@@ -45,14 +45,12 @@ unpack_sysroot() {
 
 # use_toolchain puts TARGET-cc and its kin on the PATH, under the names that configure looks for.
 use_toolchain() {
-	mkdir -p "$WRKDIR/bin"
+	rm -rf "${WRKDIR:?}/bin"
+	mkdir "$WRKDIR/bin"
 	wrap_compiler cc clang
 	wrap_compiler c++ clang++
-	for tool in ar nm objdump ranlib strip; do
-		ln -sf "$(command -v "llvm-$tool-$LLVM")" "$WRKDIR/bin/$TARGET-$tool"
-	done
-	printf '#!/bin/sh\nexec ld.lld-%s "$@"\n' "$LLVM" >"$WRKDIR/bin/$TARGET-ld"
-	chmod +x "$WRKDIR/bin/$TARGET-ld"
+	for tool in ar nm objdump ranlib strip; do wrap_tool "$tool" "llvm-$tool"; done
+	wrap_tool ld ld.lld
 	export PATH="$WRKDIR/bin:$PATH" CC="$TARGET-cc" CXX="$TARGET-c++" LD="$TARGET-ld" \
 		AR="$TARGET-ar" NM="$TARGET-nm" RANLIB="$TARGET-ranlib" STRIP_CMD="$TARGET-strip" \
 		PKG_CONFIG_LIBDIR="$DEPENDS_ROOT/usr/local/libdata/pkgconfig" PKG_CONFIG_SYSROOT_DIR="$DEPENDS_ROOT"
@@ -67,5 +65,11 @@ wrap_compiler() {
 		-idirafter "$DEPENDS_ROOT/usr/local/include" -L"$DEPENDS_ROOT/usr/local/lib" \\
 		--end-no-unused-arguments "\$@"
 	END
+	chmod +x "$WRKDIR/bin/$TARGET-$1"
+}
+
+# A link would not do: LLVM's tools choose their job by their name, cut at the last dot.
+wrap_tool() {
+	printf '#!/bin/sh\nexec %s "$@"\n' "$2-$LLVM" >"$WRKDIR/bin/$TARGET-$1"
 	chmod +x "$WRKDIR/bin/$TARGET-$1"
 }
