@@ -2,16 +2,139 @@ package lab
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 )
 
+const (
+	// QEMU is the kind of machine that boots the real FreeBSD image.
+	QEMU = "qemu"
+	// Image names the image that a FreeBSD lab starts with.
+	Image = "lab"
+	// BuildImage, followed by a name, is the command that builds the lab's image again on its head.
+	BuildImage = "muster image build --sets /run/lab/sets -c /run/lab/image.conf"
+
+	uefiFirmware = "/usr/share/ovmf/OVMF.fd"
+	// largeMemoryMB is past 4 GiB, where 32-bit counts of bytes wrap.
+	largeMemoryMB = 4608
+)
+
 // FreeBSD holds the options of a lab whose nodes are QEMU machines.
-type FreeBSD struct{}
+type FreeBSD struct {
+	// Sets is a folder of release sets. Without it, the nodes are namespaces.
+	Sets string
+	// Packages is a folder of .pkg files for the image. It need not exist.
+	Packages string
+	// MemoryMB is each node's memory. If it is zero, the first has 4.5 GiB and the others 1 GiB.
+	MemoryMB int
+	// CPUs is each node's number of processors, or zero for one.
+	CPUs int
+}
 
 // prepareNodes runs after the site is written and before its first apply. It gives the nodes' kind.
-func (l Lab) prepareNodes(context.Context, Options) (string, error) { return Namespace, nil }
+func (l Lab) prepareNodes(ctx context.Context, options Options) (string, error) {
+	if options.FreeBSD.Sets == "" {
+		return Namespace, nil
+	}
+	if err := errors.Join(checkQEMU(), l.stockImageInputs(options.FreeBSD), l.sizeMachines(options.FreeBSD)); err != nil {
+		return "", err
+	}
+	options.say("building the image")
+	_, err := output(l.OnHead(ctx, "root", "sh", "-ec", BuildImage+" $0; muster image use --no-apply $0 @all", Image))
+	return QEMU, err
+}
+
+func checkQEMU() error {
+	_, noQEMU := exec.LookPath("qemu-system-x86_64")
+	if _, noFirmware := os.Stat(uefiFirmware); noQEMU != nil || noFirmware != nil {
+		return errors.New("FreeBSD nodes need these Debian packages: qemu-system-x86 ipxe-qemu ovmf")
+	}
+	return nil
+}
+
+// stockImageInputs copies what the image is made from into the lab, since the
+// head does not see all of this machine's folders.
+func (l Lab) stockImageInputs(options FreeBSD) error {
+	var sets []string
+	for _, name := range []string{"MANIFEST", "base.txz", "kernel.txz"} {
+		sets = append(sets, filepath.Join(options.Sets, name))
+		if _, err := os.Stat(sets[len(sets)-1]); err != nil {
+			return fmt.Errorf("%s is not a folder of release sets: %w", options.Sets, err)
+		}
+	}
+	config := "customize_cmd cust_comconsole cust_pkgng cust_linux\n"
+	return errors.Join(l.stock("sets", sets), l.stock("Pkg", newestPackages(options.Packages)),
+		os.WriteFile(l.path("image.conf"), []byte(config), 0o644))
+}
+
+func (l Lab) stock(folder string, files []string) error {
+	if err := os.MkdirAll(l.path(folder), 0o755); err != nil || len(files) == 0 {
+		return err
+	}
+	_, err := output(exec.Command("cp", append([]string{"-t", l.path(folder), "--"}, files...)...))
+	return err
+}
+
+// newestPackages gives the last-built file of each package in a folder.
+func newestPackages(dir string) (files []string) {
+	entries, _ := os.ReadDir(dir)
+	newest := map[string]os.FileInfo{}
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || filepath.Ext(entry.Name()) != ".pkg" {
+			continue
+		}
+		name := entry.Name()[:max(strings.LastIndexByte(entry.Name(), '-'), 0)]
+		if newest[name] == nil || info.ModTime().After(newest[name].ModTime()) {
+			newest[name] = info
+		}
+	}
+	for _, info := range newest {
+		files = append(files, filepath.Join(dir, info.Name()))
+	}
+	return files
+}
+
+// sizeMachines writes the settings that start-qemu reads.
+func (l Lab) sizeMachines(options FreeBSD) error {
+	const leastMemoryMB = 256
+	if options.CPUs < 0 || options.MemoryMB != 0 && options.MemoryMB < leastMemoryMB {
+		return fmt.Errorf("a FreeBSD node needs a processor and at least %d MB", leastMemoryMB)
+	}
+	settings := map[string]int{"cpus": max(options.CPUs, 1), "memory": options.MemoryMB}
+	if options.MemoryMB == 0 {
+		delete(settings, "memory")
+		settings["memory."+MachineID(NodeMAC(1))] = largeMemoryMB
+	}
+	err := os.MkdirAll(l.path("qemu"), 0o755)
+	for name, value := range settings {
+		err = errors.Join(err, os.WriteFile(l.path("qemu", name), []byte(strconv.Itoa(value)+"\n"), 0o644))
+	}
+	return err
+}
+
+// ImageHas says whether the lab's FreeBSD image holds a file, such as a package's rc script.
+func (l Lab) ImageHas(path string) bool {
+	return l.has("machines", headID, "var/lib/muster/images", Image, "root", path)
+}
 
 // readiness gives the time that nodes have to come up, and the states of one that has not.
 func (l Lab) readiness() (time.Duration, string) {
-	return 3 * time.Minute, "unreachable,absent,execd-down,unmonitored"
+	if !l.has("qemu") {
+		return 3 * time.Minute, "unreachable,absent,execd-down,unmonitored"
+	}
+	states := "unreachable"
+	if l.ImageHas("etc/local/rc.d/sge_execd") {
+		states += ",absent,execd-down"
+	}
+	if l.ImageHas("etc/local/rc.d/gmond") {
+		states += ",unmonitored"
+	}
+	return 15 * time.Minute, states
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -23,6 +24,9 @@ func labUpCommand() *cobra.Command {
 			if options.Binary, err = os.Executable(); err != nil {
 				return err
 			}
+			if cache, err := os.UserCacheDir(); err == nil && options.FreeBSD.Packages == "" {
+				options.FreeBSD.Packages = filepath.Join(cache, "muster", "packages")
+			}
 			started := time.Now()
 			if err := lab.Default().Up(ctx, options); err != nil {
 				return err
@@ -32,5 +36,10 @@ func labUpCommand() *cobra.Command {
 		},
 	}
 	command.Flags().IntVar(&options.Nodes, "nodes", 2, "the number of nodes")
+	freeBSD := &options.FreeBSD
+	command.Flags().StringVar(&freeBSD.Sets, "freebsd", "", "boot real FreeBSD nodes under QEMU, from this folder of release sets")
+	command.Flags().StringVar(&freeBSD.Packages, "packages", "", "the .pkg files for their image (default ~/.cache/muster/packages)")
+	command.Flags().IntVar(&freeBSD.MemoryMB, "memory", 0, "each FreeBSD node's memory in MB (default 4608 for the first, 1024 for others)")
+	command.Flags().IntVar(&freeBSD.CPUs, "cpus", 1, "each FreeBSD node's processors")
 	return command
 }

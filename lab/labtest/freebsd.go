@@ -1,0 +1,42 @@
+package labtest
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"muster/lab"
+)
+
+// FreeBSD gives the shared lab of FreeBSD nodes that $MUSTER_FREEBSD_LAB names,
+// and skips the test if there is none. The test has the lab to itself until it
+// ends, and must leave the nodes running the lab's image.
+func FreeBSD(t *testing.T) *Lab {
+	t.Helper()
+	dir := os.Getenv("MUSTER_FREEBSD_LAB")
+	if dir == "" {
+		t.Skip("needs the lab of FreeBSD nodes that `make test-freebsd` brings up")
+	}
+	turn := flock.New(filepath.Join(dir, "test.lock"))
+	if err := turn.Lock(); err != nil {
+		t.Fatalf("MUSTER_FREEBSD_LAB: %v", err)
+	}
+	t.Cleanup(func() { _ = turn.Close() })
+	return Attach(t, lab.Lab{Dir: dir})
+}
+
+// PowerCycle cuts the power of the lab's nth nodes, counted from 1, and waits until they are ready again.
+func (l *Lab) PowerCycle(t *testing.T, numbers ...int) {
+	t.Helper()
+	var nodes []string
+	for _, n := range numbers {
+		id := lab.MachineID(lab.NodeMAC(n))
+		l.Room().Sh(t, "machine off "+id+"; machine on "+id)
+		nodes = append(nodes, l.Nodes[n-1])
+	}
+	if err := l.AwaitNodes(t.Context(), nodes...); err != nil {
+		t.Fatal(err)
+	}
+}
