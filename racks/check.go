@@ -61,7 +61,7 @@ func (s *Site) check() error {
 			return err
 		}
 	}
-	return nil
+	return s.checkRoom()
 }
 
 func (s *Site) checkNode(node *Node) error {

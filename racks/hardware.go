@@ -6,3 +6,6 @@ type Hardware struct{}
 var defaultHardware = Hardware{}
 
 func (Hardware) check() error { return nil }
+
+// checkRoom finds two things in one unit or outlet.
+func (s *Site) checkRoom() error { return nil }

@@ -32,6 +32,12 @@ type Platform struct {
 	Nagios                              Daemon
 	NagiosProgram, NagiosPlugins        string
 	NagiosVar, NagiosLog, NagiosPidFile string
+
+	Powerman, Conserver Daemon
+	PowermanDevices     string // the folder of its scripts for power controllers
+
+	BaculaDirector, BaculaStorage, BaculaClient Daemon
+	BaculaConsoleConfig                         string
 }
 
 // Daemon is a service's name under the init system, and its main settings file.
@@ -65,6 +71,15 @@ var Platforms = map[string]Platform{
 		NagiosVar:       "/var/spool/nagios",
 		NagiosLog:       "/var/spool/nagios/nagios.log",
 		NagiosPidFile:   "/var/spool/nagios/nagios.lock",
+
+		Powerman:        Daemon{"powerman", "/usr/local/etc/powerman/powerman.conf"},
+		PowermanDevices: "/usr/local/etc/powerman",
+		Conserver:       Daemon{"conserver", "/usr/local/etc/conserver.cf"},
+
+		BaculaDirector:      Daemon{"bacula-dir", "/usr/local/etc/bacula/bacula-dir.conf"},
+		BaculaStorage:       Daemon{"bacula-sd", "/usr/local/etc/bacula/bacula-sd.conf"},
+		BaculaClient:        Daemon{"bacula-fd", "/usr/local/etc/bacula/bacula-fd.conf"},
+		BaculaConsoleConfig: "/usr/local/etc/bacula/bconsole.conf",
 	},
 	"debian": {
 		Name: "debian", SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
@@ -93,6 +108,15 @@ var Platforms = map[string]Platform{
 		NagiosVar:       "/var/lib/nagios4",
 		NagiosLog:       "/var/log/nagios4/nagios.log",
 		NagiosPidFile:   "/var/run/nagios4/nagios4.pid",
+
+		Powerman:        Daemon{"powerman", "/etc/powerman/powerman.conf"},
+		PowermanDevices: "/etc/powerman",
+		Conserver:       Daemon{"conserver-server", "/etc/conserver/conserver.cf"},
+
+		BaculaDirector:      Daemon{"bacula-director", "/etc/bacula/bacula-dir.conf"},
+		BaculaStorage:       Daemon{"bacula-sd", "/etc/bacula/bacula-sd.conf"},
+		BaculaClient:        Daemon{"bacula-fd", "/etc/bacula/bacula-fd.conf"},
+		BaculaConsoleConfig: "/etc/bacula/bconsole.conf",
 	},
 }
 

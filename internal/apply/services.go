@@ -28,6 +28,8 @@ type plan struct {
 
 func (p plan) all() []service.Service { return slices.Concat(p.basics, p.daemons) }
 
+var more []func(*racks.Site, *secrets.Store) ([]service.Service, error)
+
 func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 	p := plan{basics: []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)}}
 	for _, optional := range []struct {
@@ -48,6 +50,13 @@ func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 			return plan{}, err
 		}
 		p.daemons = append(p.daemons, rendered)
+	}
+	for _, render := range more {
+		rendered, err := render(site, keys)
+		if err != nil {
+			return plan{}, err
+		}
+		p.daemons = append(p.daemons, rendered...)
 	}
 	if site.Services.Nagios {
 		var monitors []service.Monitor
