@@ -18,10 +18,16 @@ import (
 // bin is in the namespace's own /run.
 const bin = "/run/bin"
 
+// setUp takes the binary that make test has built, if there is one.
+const setUp = `ip route add local 10.5.0.0/16 dev lo
+	mkdir ` + bin + `
+	ln -s "${MUSTER_BINARY:-built}" ` + bin + `/muster
+	[ -n "${MUSTER_BINARY-}" ] || go build -o ` + bin + `/built ..`
+
 func TestMain(m *testing.M) {
 	if err := sshtest.Isolate(); err != nil {
 		fmt.Println("these tests will be skipped:", err)
-	} else if output, err := exec.Command("sh", "-ec", "ip route add local 10.5.0.0/16 dev lo; go build -o "+bin+"/muster ..").CombinedOutput(); err != nil {
+	} else if output, err := exec.Command("sh", "-ec", setUp).CombinedOutput(); err != nil {
 		fmt.Printf("%v: %s", err, output)
 		os.Exit(1)
 	}
