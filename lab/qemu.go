@@ -25,6 +25,11 @@ const (
 	largeMemoryMB = 4608
 )
 
+// announceRouter has the switch answer IPv6 router solicitations, with no route.
+// The BIOS card's boot ROM would wait 15 seconds for such an answer at every boot.
+const announceRouter = `ip address add fd00:5::1/64 dev switch nodad
+dnsmasq --conf-file=/dev/null --port=0 --pid-file= --leasefile-ro --quiet-ra --dhcp-range=fd00:5::,ra-only --ra-param=switch,0,0`
+
 // FreeBSD holds the options of a lab whose nodes are QEMU machines.
 type FreeBSD struct {
 	// Sets is a folder of release sets. Without it, the nodes are namespaces.
@@ -45,6 +50,8 @@ func (l Lab) prepareNodes(ctx context.Context, options Options) (string, error) 
 	if err := errors.Join(checkQEMU(), l.stockImageInputs(options.FreeBSD), l.sizeMachines(options.FreeBSD)); err != nil {
 		return "", err
 	}
+	// Where the kernel has no IPv6 this fails, and boots are only slower.
+	_ = l.InRoom(ctx, "sh", "-ec", announceRouter).Run()
 	options.say("building the image")
 	_, err := output(l.OnHead(ctx, "root", "sh", "-ec", BuildImage+" $0; muster image use --no-apply $0 @all", Image))
 	return QEMU, err

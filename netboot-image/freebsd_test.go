@@ -1,0 +1,136 @@
+package image_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"muster/lab"
+	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
+	"muster/racks"
+)
+
+func consoleOf(mac racks.MAC) string {
+	return "/run/lab/machines/" + lab.MachineID(mac) + "/console.log"
+}
+
+func TestFreeBSDBootsByBIOSAndUEFI(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	for i, name := range l.Nodes {
+		node := l.On(name)
+		node.Is(t, "sysctl -n kern.ostype machdep.bootmethod kern.racct.enable; hostname -s",
+			"FreeBSD\n"+[]string{"BIOS", "UEFI"}[i%2]+"\n1\n"+name)
+		node.Sh(t, "mount", "/images/lab/root on / (nfs, read-only", "tmpfs on /etc ", ":/home on /home (nfs")
+		node.Fails(t, "touch /usr/new", "Read-only file system")
+		node.Sh(t, "kldstat; ls /compat/linux/proc", "linux64.ko", "cpuinfo")
+	}
+	l.Is(t, "muster image diff lab 2>&1", "no differences")
+}
+
+func TestFreeBSDUsersCannotReadHostKeys(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	asDemo := func(command string) string { return "su -m demo -c '" + command + "'" }
+	node := l.On(l.Nodes[0])
+	node.Fails(t, asDemo("cat /etc/ssh/ssh_host_ed25519_key"), "Permission denied")
+	node.Fails(t, asDemo("ls /etc/.nodeconf"), "Permission denied")
+	node.Fails(t, "mount | grep nodeconf")
+	l.Fails(t, `grep -rl 'PRIVATE KEY' "$(muster image path lab)/etc/ssh"`)
+}
+
+func TestFreeBSDTakesOverlaysAndMountsWithoutARebuild(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	node := l.On(l.Nodes[0])
+	t.Cleanup(func() {
+		node.Sh(t, "umount /projects/wind || true; rm -f /etc/greeting")
+		l.Sh(t, "cd /etc/muster; mv cluster.toml.saved cluster.toml; rm -r overlays/all/etc/greeting; muster apply")
+		node.Eventually(t, "/usr/libexec/muster/fetch-settings", "")
+	})
+	l.Sh(t, `cd /etc/muster; cp cluster.toml cluster.toml.saved
+		mkdir -p overlays/all/etc /var/wind; echo gale >/var/wind/data
+		echo hello >overlays/all/etc/greeting; chmod 775 overlays/all/etc/greeting
+		printf '[[mounts]]\npath = "/projects/wind"\nsource = "/var/wind"\n' >>cluster.toml
+		muster apply`)
+	node.Eventually(t, "/usr/libexec/muster/fetch-settings; mount -a -t nfs; cat /projects/wind/data", "gale")
+	node.Is(t, "cat /etc/greeting; stat -f %Lp /etc/greeting; grep -c /home /etc/fstab", "hello\n775\n1")
+	l.Is(t, "muster image diff lab 2>&1", "no differences")
+}
+
+func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	stranger := lab.NodeMAC(999)
+	t.Cleanup(func() {
+		l.Room().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(stranger)))
+	})
+	must(t, l.Plug(t.Context(), stranger))
+	l.Eventually(t, "cat "+consoleOf(stranger), "Nothing to boot")
+	l.Fails(t, "grep -a FreeBSD "+consoleOf(stranger))
+}
+
+// One story, since each boot is slow: an image whose rc fails, one that works,
+// and the way back. Every ssh here checks the host key from before the reboots.
+func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	name, id := l.Nodes[0], lab.MachineID(lab.NodeMAC(1))
+	t.Cleanup(func() {
+		if running, _ := l.On(name).Try("cat /etc/muster-image"); running != lab.Image {
+			l.Sh(t, "muster image use lab "+name)
+			l.PowerCycle(t, 1)
+		}
+		l.Sh(t, "rm -f /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
+	})
+	l.Sh(t, lab.BuildImage+" next")
+	l.Is(t, "muster image diff lab next 2>&1", "no differences")
+
+	l.Sh(t, `cd /etc/muster; mkdir -p overlays/all/etc/rc.conf.d; echo 'stop_boot true' >overlays/all/etc/rc.conf.d/hostname
+		muster image use next `+name)
+	l.Fails(t, "muster image remove next", name+" would boot it")
+	seen := l.Sh(t, "wc -c <"+consoleOf(lab.NodeMAC(1)))
+	l.Room().Sh(t, "machine off "+id+"; machine on "+id)
+	l.Eventually(t, "tail -c +"+seen+" "+consoleOf(lab.NodeMAC(1)), "muster: boot failed: /etc/rc stopped")
+
+	// Nobody touches the node: it tries again by itself.
+	l.Sh(t, "rm /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
+	l.On(name).Eventually(t, "cat /etc/muster-image", "next")
+
+	l.Sh(t, "muster image rollback "+name, "will boot lab next")
+	l.Fails(t, "muster image remove next", "still running on "+name)
+	l.PowerCycle(t, 1)
+	l.On(name).Is(t, "cat /etc/muster-image", lab.Image)
+	l.Sh(t, "muster image remove next")
+}
+
+func TestFreeBSDHostBuildsTheSameImage(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	shared := filepath.Join(l.Dir, "machines/head/home/builder")
+	t.Cleanup(func() { must(t, os.RemoveAll(shared)) })
+	must(t, imagetest.WriteSets(filepath.Join(shared, "sets"),
+		imagetest.File("./sbin/shutdown", 0o4554, "").Owned("root", 0, "operator", 5),
+		imagetest.Symlink("./etc/termcap", "/usr/share/misc/termcap")))
+	must(t, imagetest.Package{Name: "grid", Version: "1", Scripts: map[string]string{"pre-install": accountScript},
+		Entries: []imagetest.Entry{imagetest.File("/usr/local/etc/grid.conf.sample", 0o640, "").Owned("grid", 0, "grid", 0)},
+	}.Write(filepath.Join(shared, "Pkg")))
+	l.Sh(t, `cd /home/builder; mkdir -p Files/etc; echo hello >Files/etc/motd
+		echo customize_cmd cust_comconsole cust_allow_ssh_root cust_install_files cust_pkgng >image.conf`)
+	compile := exec.Command("go", "build", "-o", filepath.Join(shared, "muster"), "muster/cmd/muster")
+	compile.Env = append(os.Environ(), "GOOS=freebsd", "GOARCH=amd64", "CGO_ENABLED=0")
+	if out, err := compile.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+
+	const build = ` image build a --sets /home/builder/sets -c /home/builder/image.conf --store "$store" >/dev/null 2>"$store/log" || cat "$store/log"
+		cat "$store/a/inventory"; rm -r "$store"`
+	onLinux := l.Sh(t, "store=$(mktemp -d); muster"+build, "/etc/local/grid.conf")
+	onFreeBSD := l.On(l.Nodes[0]).Sh(t, "store=$(mktemp -d); /home/builder/muster"+build)
+	for line := range strings.Lines(onFreeBSD + "\n") {
+		if !strings.Contains(onLinux+"\n", line) {
+			t.Errorf("only on FreeBSD: %s", line)
+		}
+	}
+	if len(onFreeBSD) != len(onLinux) {
+		t.Errorf("the inventories have %d and %d bytes", len(onFreeBSD), len(onLinux))
+	}
+}
