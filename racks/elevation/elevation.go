@@ -1,0 +1,80 @@
+// Package elevation draws racks from the front, for a terminal and as SVG.
+package elevation
+
+import (
+	"cmp"
+	"slices"
+
+	"muster/racks"
+)
+
+// Colours for Look, all light enough for dark text.
+const (
+	Green  = "#a6dba0"
+	Blue   = "#92c5de"
+	Yellow = "#fee08b"
+	Red    = "#f4a582"
+	Grey   = "#d9d9d9"
+)
+
+// Look is how one node is shown.
+type Look struct {
+	State  string // a word or two beside the name
+	Colour string // any SVG colour; a terminal shows only this package's
+	Detail string // in SVG, the tooltip
+	Link   string // in SVG, where a click leads
+}
+
+// Rack is one rack's contents.
+type Rack struct {
+	Number  int // 0 gathers the things that have no rack
+	Height  int
+	Mounted []racks.Thing // from the top down
+	Loose   []racks.Thing // those with no unit
+}
+
+// Of gives the site's racks in order.
+func Of(site *racks.Site) (all []Rack) {
+	byNumber := map[int]Rack{}
+	for _, thing := range site.Things() {
+		rack := byNumber[thing.Rack]
+		if thing.Unit == 0 {
+			rack.Loose = append(rack.Loose, thing)
+		} else {
+			rack.Mounted, rack.Height = append(rack.Mounted, thing), max(rack.Height, thing.Top())
+		}
+		byNumber[thing.Rack] = rack
+	}
+	for _, number := range racks.SortedKeys(byNumber) {
+		rack := byNumber[number]
+		rack.Number, rack.Height = number, cmp.Or(site.RackHeight(number), rack.Height)
+		slices.SortFunc(rack.Mounted, func(a, b racks.Thing) int { return b.Unit - a.Unit })
+		all = append(all, rack)
+	}
+	return all
+}
+
+// Nodes lists the rack's nodes.
+func (r Rack) Nodes() (nodes []*racks.Node) {
+	for _, thing := range slices.Concat(r.Mounted, r.Loose) {
+		if thing.Node != nil {
+			nodes = append(nodes, thing.Node)
+		}
+	}
+	return nodes
+}
+
+// Title names the rack.
+func (r Rack) Title() string {
+	if r.Number == 0 {
+		return "no rack"
+	}
+	return racks.RackName(r.Number)
+}
+
+func caption(thing racks.Thing) string {
+	if thing.Controller != "" {
+		return "power controller " + thing.Label
+	}
+	return thing.Label
+}

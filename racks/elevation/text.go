@@ -1,0 +1,60 @@
+package elevation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"muster/racks"
+)
+
+var ansi = map[string]string{Green: "32", Blue: "36", Yellow: "33", Red: "1;31", Grey: "2"}
+
+// Text draws a rack a line to a unit, in colour if asked.
+func Text(rack Rack, look func(*racks.Node) Look, colour bool) string {
+	nameWidth, width := 0, 30
+	for _, node := range rack.Nodes() {
+		nameWidth = max(nameWidth, len(node.Name))
+	}
+	describe := func(thing racks.Thing) (text, tint string) {
+		if thing.Node == nil {
+			return caption(thing), ""
+		}
+		shown := look(thing.Node)
+		return fmt.Sprintf("%-*s  %-15s  %s", nameWidth, thing.Label, thing.Node.IP, shown.State), ansi[shown.Colour]
+	}
+	for _, thing := range slices.Concat(rack.Mounted, rack.Loose) {
+		text, _ := describe(thing)
+		width = max(width, utf8.RuneCountInString(text))
+	}
+	line := func(unit, text, tint string) string {
+		if text = fmt.Sprintf("%-*s", width, text); colour && tint != "" {
+			text = "\x1b[" + tint + "m" + text + "\x1b[0m"
+		}
+		return fmt.Sprintf("%2s | %s |\n", unit, text)
+	}
+
+	rows := make([]string, rack.Height)
+	for i := range rows {
+		rows[i] = line(fmt.Sprint(rack.Height-i), "", "")
+	}
+	for _, thing := range rack.Mounted {
+		text, tint := describe(thing)
+		for unit := thing.Top(); unit >= thing.Unit; unit-- {
+			rows[rack.Height-unit], text = line(fmt.Sprint(unit), text, tint), `  "`
+		}
+	}
+	edge := "   +" + strings.Repeat("-", width+2) + "+\n"
+	if rack.Height > 0 {
+		rows = append(rows, edge)
+	}
+	for _, thing := range rack.Loose {
+		text, tint := describe(thing)
+		rows = append(rows, line("-", text, tint))
+	}
+	if len(rack.Loose) > 0 {
+		rows = append(rows, edge)
+	}
+	return "     " + rack.Title() + "\n" + edge + strings.Join(rows, "")
+}

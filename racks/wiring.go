@@ -1,0 +1,108 @@
+package racks
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+func init() {
+	optionalColumns["bmc"] = cleanBMC
+	optionalColumns["outlet"] = cleanOutlets
+	optionalColumns["console"] = cleanPort
+	optionalColumns["height"] = func(text string) (string, error) {
+		height, err := parseCount("the number of units", text, maxUnit)
+		return formatCount(height), err
+	}
+}
+
+// Outlet is one socket of a controller.
+type Outlet struct{ Controller, Plug string }
+
+func (o Outlet) String() string { return o.Controller + ":" + o.Plug }
+
+// Outlets gives the sockets that feed the node, one for each power supply.
+func (n *Node) Outlets() []Outlet { return splitOutlets(n.Get("outlet")) }
+
+// Place gives where the node is mounted.
+func (n *Node) Place() Place {
+	place := Place{Rack: n.Rack, Unit: n.Unit}
+	if height := n.Get("height"); height != "" {
+		place.Height, _ = strconv.Atoi(height)
+	}
+	return place
+}
+
+// IsRedfish tells a Redfish URL in the bmc column from the address of an IPMI BMC.
+func IsRedfish(bmc string) bool { return strings.Contains(bmc, "://") }
+
+var (
+	hostPattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
+	redfishPattern = regexp.MustCompile(`^https?://[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?/redfish/v1/Systems/[A-Za-z0-9_.-]+$`)
+
+	// The cell is not quoted back, since that would put the password into a log.
+	errLoginInSite = errors.New("a login does not belong in the site: set power.user, and run `muster power password`")
+)
+
+func splitOutlets(text string) (outlets []Outlet) {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }) {
+		controller, plug, _ := strings.Cut(word, ":")
+		if number, err := strconv.ParseUint(plug, 10, 16); err == nil {
+			plug = strconv.FormatUint(number, 10) // 03 and 3 are one socket
+		}
+		outlets = append(outlets, Outlet{controller, plug})
+	}
+	return outlets
+}
+
+func cleanOutlets(text string) (string, error) {
+	var words []string
+	for _, outlet := range splitOutlets(text) {
+		if !labelPattern.MatchString(outlet.Controller) || !labelPattern.MatchString(outlet.Plug) {
+			return "", fmt.Errorf("%q is not CONTROLLER:OUTLET, such as r01p1:3", text)
+		}
+		if !slices.Contains(words, outlet.String()) {
+			words = append(words, outlet.String())
+		}
+	}
+	return strings.Join(words, " "), nil
+}
+
+func cleanBMC(text string) (string, error) {
+	if strings.Contains(text, "@") {
+		return "", errLoginInSite
+	}
+	if url := strings.TrimSuffix(text, "/"); redfishPattern.MatchString(url) {
+		return url, nil
+	}
+	host := strings.ToLower(text)
+	if !isHost(host) {
+		return "", errors.New("give a host name or IPv4 address for IPMI, or a URL such as https://HOST/redfish/v1/Systems/1")
+	}
+	return host, nil
+}
+
+// cleanPort reads the way to a serial port: through a terminal server, or a device of the head.
+func cleanPort(text string) (string, error) {
+	if strings.HasPrefix(text, "/dev/") {
+		return text, CheckPath("the device", text)
+	}
+	if strings.Contains(text, "@") {
+		return "", errLoginInSite
+	}
+	host, port, _ := net.SplitHostPort(strings.ToLower(text))
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil || number == 0 || !isHost(host) {
+		return "", fmt.Errorf("%q is neither HOST:PORT nor a device under /dev", text)
+	}
+	return fmt.Sprintf("%s:%d", host, number), nil
+}
+
+func isHost(host string) bool {
+	return hostPattern.MatchString(host) && (strings.Trim(host, "0123456789.") != "" || net.ParseIP(host) != nil)
+}
