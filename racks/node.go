@@ -1,7 +1,6 @@
 package racks
 
 import (
-	"errors"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -105,7 +104,7 @@ func (n *Node) setExtra(column, value string) (err error) {
 	if n.extra == nil {
 		n.extra = map[string]string{}
 	}
-	n.extra[column] = strings.ReplaceAll(value, "\r\n", "\n")
+	n.extra[column] = lineEnds.Replace(value)
 	return nil
 }
 
@@ -142,12 +141,13 @@ func parseCount(column, text string, limit int) (int, error) {
 
 func parseGroups(text string) ([]string, error) {
 	var groups []string
-	var faults []error
 	for _, group := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",;|", r) }) {
 		if group = strings.TrimPrefix(group, "@"); !slices.Contains(groups, group) {
+			if err := checkGroupName(group); err != nil {
+				return nil, err
+			}
 			groups = append(groups, group)
-			faults = append(faults, checkGroupName(group))
 		}
 	}
-	return groups, errors.Join(faults...)
+	return groups, nil
 }

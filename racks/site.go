@@ -53,19 +53,18 @@ func read(dir string) (*Site, error) {
 	if err := site.useSettings(text); err != nil {
 		return nil, err
 	}
-	return site, site.readNodes()
+	path := filepath.Join(dir, NodesFile)
+	if text, err = ReadText(path); err != nil {
+		return nil, err
+	}
+	return site, site.parseNodes(path, text)
 }
 
 func errNoSite(dir string) error {
 	return fmt.Errorf("no site in %s: run `muster init`, or name the site with --site or MUSTER_SITE", dir)
 }
 
-func (s *Site) readNodes() error {
-	path := filepath.Join(s.Dir, NodesFile)
-	text, err := ReadText(path)
-	if err != nil {
-		return err
-	}
+func (s *Site) parseNodes(path, text string) error {
 	table, err := ReadTable(path, text)
 	if err != nil {
 		return err

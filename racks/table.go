@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,12 @@ const (
 
 // ErrNoHeader says that a text is not a table of nodes.
 var ErrNoHeader = errors.New(`no header line with a "mac" column`)
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// errorCell takes #N/A, #DIV/0! and the like, in any language: a row that starts so is no comment.
+	errorCell = regexp.MustCompile(`^(#N/?[ADV]|#[¡¿]?[\p{Lu}/0]+[!?])[,;\t|]`)
+)
 
 // Table is a list of nodes as a file gave it, not yet checked.
 type Table struct {
@@ -110,7 +117,13 @@ func (t *Table) readRows(text string, separator rune, headerLine int) error {
 	for {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
-		t.Footer = append(t.Footer, leadingComments(text[start:reader.InputOffset()])...)
+		for _, comment := range leadingComments(text[start:reader.InputOffset()]) {
+			if match := errorCell.FindStringSubmatch(comment); match != nil {
+				line := headerLine + 1 + slices.Index(strings.Split(text, "\n"), comment)
+				return fmt.Errorf("%s:%d: the row starts with the spreadsheet error %s", t.Source, line, match[1])
+			}
+			t.Footer = append(t.Footer, comment)
+		}
 		if err == io.EOF {
 			return nil
 		}

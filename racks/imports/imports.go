@@ -29,7 +29,7 @@ func Read(source, text string) (table *racks.Table, notes []string, err error) {
 	case dhcpdSign.MatchString(start):
 		read = readDhcpd
 	default:
-		if table, err := readCSV(source, text); !errors.Is(err, racks.ErrNoHeader) {
+		if table, err := racks.ReadTable(source, text); !errors.Is(err, racks.ErrNoHeader) {
 			return table, nil, err
 		}
 		if isSwitchTable(start) {
