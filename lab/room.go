@@ -120,3 +120,9 @@ func (l Lab) Down(ctx context.Context) error {
 	}
 	return os.RemoveAll(l.Dir)
 }
+
+// RoomNetwork is the file of the network namespace that holds the lab's switch.
+func (l Lab) RoomNetwork() string {
+	pid, _ := l.room()
+	return fmt.Sprintf("/proc/%d/ns/net", pid)
+}

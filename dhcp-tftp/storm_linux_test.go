@@ -1,0 +1,127 @@
+package dhcptftp_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/insomniacslk/dhcp/iana"
+
+	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
+)
+
+// forEach runs work at once for each node, which it gets as name, MAC and address.
+func forEach(t *testing.T, lab *labtest.Lab, set string, count int, work func(i int, node []string) error) {
+	t.Helper()
+	lines := strings.Split(lab.Sh(t, "muster nodes --csv "+set), "\n")[1:]
+	if len(lines) != count {
+		t.Fatalf("%d nodes, want %d", len(lines), count)
+	}
+	var clients sync.WaitGroup
+	for i, line := range lines {
+		clients.Go(func() {
+			if err := work(i, strings.Split(line, ",")); err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		})
+	}
+	clients.Wait()
+}
+
+func TestManyNodes(t *testing.T) {
+	lab := labtest.New(t, 0)
+	wire := plugIn(t, lab)
+
+	t.Run("Fellowship", func(t *testing.T) {
+		file, _ := filepath.Abs("../../shared/data/fellowship.csv")
+		nodes, err := os.ReadFile(file)
+		if err != nil {
+			t.Skip("needs ../shared/data/fellowship.csv")
+		}
+		lab.Sh(t, "muster node import - <<'END'\n"+string(nodes)+"END")
+		lab.Is(t, "qconf -sel | wc -l", "352")
+		lab.Is(t, `qstat -f | awk '/^all.q/ { split($3, slots, "/"); sum += slots[3] } END { print sum }'`, "1008")
+		lab.Sh(t, "nagios4 -v /etc/nagios4/nagios.cfg", "Checked 364 hosts", "Total Errors:   0")
+		forEach(t, lab, "@all", 352, func(_ int, node []string) error {
+			lease, err := wire.lease(node[1], iana.INTEL_X86PC)
+			if err == nil && !strings.Contains(string(nodes), fmt.Sprintf("\n%s,%s,%s,", lease.HostName(), node[1], lease.YourIPAddr)) {
+				err = fmt.Errorf("leased %s as %s", lease.YourIPAddr, lease.HostName())
+			}
+			return err
+		})
+		lab.Is(t, "muster apply", "nothing to change")
+		lab.Sh(t, "muster node remove @all")
+		lab.Fails(t, "qconf -sel", "no execution host")
+		lab.Is(t, "qconf -shgrpl", "@allhosts")
+	})
+
+	// The rest needs neither, and a thousand dead nodes would keep both busy.
+	lab.Sh(t, `printf '[services]\nnagios = false\nscheduler = false\n' >>/etc/muster/cluster.toml; systemctl stop nagios4`)
+	sets := filepath.Join(lab.Dir, "sets")
+	if err := os.Mkdir(sets, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := imagetest.WriteSets(sets); err != nil {
+		t.Fatal(err)
+	}
+	// The loaders have the sizes of FreeBSD 15's.
+	sums := lab.Sh(t, `muster image build --sets /run/lab/sets a >/dev/null 2>&1; cd "$(muster image path a)/boot"
+		head -c 450000 /dev/urandom >pxeboot; head -c 660000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi; sha256sum pxeboot loader.efi`)
+	lab.Sh(t, `muster image use --no-apply a @all
+		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < 1000; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
+	lab.Room().Sh(t, "ip address add 10.5.200.1/16 dev switch")
+
+	t.Run("an unknown MAC is given nothing to boot", func(t *testing.T) {
+		lease, err := wire.lease("02:99:00:00:00:01", iana.INTEL_X86PC)
+		if err != nil || !strings.HasPrefix(lease.YourIPAddr.String(), "10.5.255.") || lease.BootFileName+lease.BootFileNameOption()+lease.RootPath() != "" {
+			t.Fatalf("%v, %v", lease, err)
+		}
+	})
+
+	storm := func(t *testing.T) {
+		started := time.Now()
+		forEach(t, lab, "@storm", 1000, func(i int, node []string) error {
+			firmware, file := iana.INTEL_X86PC, "pxeboot"
+			if i%2 == 1 {
+				firmware, file = iana.EFI_X86_64, "loader.efi"
+			}
+			lease, err := wire.lease(node[1], firmware)
+			if err != nil {
+				return err
+			}
+			if lease.HostName() != node[0] || lease.YourIPAddr.String() != node[2] || lease.RootPath() != "10.5.0.1:/var/lib/muster/images/a/root" {
+				return fmt.Errorf("the wrong lease: %s", lease.Summary())
+			}
+			loader, err := wire.download(lease)
+			if err == nil && !strings.Contains(sums, fmt.Sprintf("%x  %s", sha256.Sum256(loader), file)) {
+				err = fmt.Errorf("%s is not %s", lease.BootFileName, file)
+			}
+			return err
+		})
+		t.Logf("1,000 clients took %.1f s", time.Since(started).Seconds())
+	}
+	t.Run("a boot storm", storm)
+	t.Run("a boot storm with loss, while nodes are added", func(t *testing.T) {
+		// Both drops are on arrival, where a real loss is: the sender is not told.
+		const lose = `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in ip protocol udp numgen random mod 100 < 2 counter drop'`
+		lab.Sh(t, lose)
+		lab.Room().Sh(t, lose)
+		var adds sync.WaitGroup
+		adds.Go(func() {
+			if out, err := lab.Try(`for i in 1 2 3 4 5 6 7 8 9; do muster node add --rack 60 02080000000$i; sleep 1; done`); err != nil {
+				t.Error(out, err)
+			}
+		})
+		storm(t)
+		adds.Wait()
+		if rules := lab.Sh(t, "nft list ruleset", "counter packets"); strings.Contains(rules, "packets 0 ") {
+			t.Error("no packet was lost")
+		}
+	})
+}

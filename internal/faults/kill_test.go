@@ -1,0 +1,112 @@
+package faults
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
+)
+
+// points gives the number of kills: a few for `make test`, many for `make faults`.
+func points(few, many int) int {
+	if os.Getenv("MUSTER_FAULTS") == "full" {
+		return many
+	}
+	return few
+}
+
+// killAtPoints runs command(0) whole to learn its length. Then it runs command(i) and kills
+// it, children and all, at a seeded share of that length, until count kills have struck.
+func killAtPoints(t *testing.T, lab *labtest.Lab, count int, command func(i int) string, check func(i int, finished bool)) {
+	random := rand.New(rand.NewPCG(1, 2))
+	length, _ := strconv.ParseInt(lab.Sh(t, "start=$(date +%s%N); "+command(0)+" >/dev/null 2>&1; echo $(($(date +%s%N) - start))"), 10, 64)
+	check(0, true)
+	struck, i := 0, 1
+	for ; struck < count; i++ {
+		delay := time.Millisecond + time.Duration(random.Float64()*float64(length))
+		out := lab.Sh(t, fmt.Sprintf("timeout -s KILL %f %s 2>&1 && echo status 0 || echo status $?", delay.Seconds(), command(i)))
+		finished := strings.HasSuffix(out, "status 0")
+		if finished {
+			length = min(length, int64(delay)*5/4)
+		} else if struck++; !strings.HasSuffix(out, "status 137") {
+			t.Fatalf("%s failed by itself:\n%s", command(i), out)
+		}
+		check(i, finished)
+	}
+	t.Logf("%d kills in %d runs", struck, i-1)
+}
+
+func tinySets(t *testing.T, lab *labtest.Lab) {
+	sets := filepath.Join(lab.Dir, "sets")
+	if err := os.MkdirAll(sets, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := imagetest.WriteSets(sets); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// converges demands that one apply brings every service to the site, and leaves nothing for a second.
+func converges(t *testing.T, lab *labtest.Lab) {
+	t.Helper()
+	lab.Sh(t, `muster apply; muster apply 2>&1 | grep -x 'nothing to change'
+		cd /run; muster nodes | sort >site; qconf -sel | cut -d. -f1 | sort | diff site -
+		sed -n 's/^\thost_name\t\(r[0-9].*\)/\1/p' /etc/nagios4/muster/nodes.cfg | sort | diff site -
+		busybox nslookup -type=a "$(tail -n 1 site).cluster.internal" 10.5.0.1`)
+}
+
+func TestKills(t *testing.T) {
+	t.Parallel()
+	lab := labtest.New(t, 1)
+
+	t.Run("node add", func(t *testing.T) {
+		const site = "--site /run/big"
+		lab.Sh(t, "muster init "+site+` --name big --network 10.5.0.0/16 --head 10.5.0.1
+			awk 'BEGIN { print "mac,rack"; for (i = 0; i < 2000; i++) printf "0207%08x,%d\n", i, 1 + i / 40 }' | muster node import --no-apply `+site+" -; cp /run/big/nodes.csv /run/before")
+		killAtPoints(t, lab, points(25, 300), func(i int) string {
+			return fmt.Sprintf("muster node add --no-apply %s --name n%d 0208%08x", site, i, i)
+		}, func(i int, finished bool) {
+			change := lab.Sh(t, "muster nodes "+site+" >/dev/null; diff /run/before /run/big/nodes.csv | grep '^[<>]' | cut -d, -f1; cp /run/big/nodes.csv /run/before")
+			if change != fmt.Sprintf("> n%d", i) && (finished || change != "") {
+				t.Fatalf("run %d changed the file so: %q", i, change)
+			}
+		})
+		lab.Is(t, "muster node add --no-apply "+site+" 020900000001 >/dev/null 2>&1; ls -A /run/big", "cluster.toml\nnodes.csv")
+	})
+
+	t.Run("apply", func(t *testing.T) {
+		// Each run has a node to add, and every other one a node to remove.
+		prepare := func(i int) {
+			lab.Sh(t, fmt.Sprintf("muster node add --no-apply --name %s --cores %d 0208%08x", fmt.Sprintf("r%02dn%02d", 10+i/50, i%50+1), i%3+1, i))
+			if i%2 == 1 {
+				lab.Sh(t, `muster node remove --no-apply "$(muster nodes '@all!@rack1' | head -n 1)"`)
+			}
+		}
+		prepare(0)
+		killAtPoints(t, lab, points(5, 100), func(int) string { return "muster apply" }, func(i int, _ bool) {
+			converges(t, lab)
+			prepare(i + 1)
+		})
+	})
+
+	t.Run("image build", func(t *testing.T) {
+		tinySets(t, lab)
+		killAtPoints(t, lab, points(5, 100), func(i int) string {
+			return fmt.Sprintf("muster image build --sets /run/lab/sets i%d", i)
+		}, func(i int, finished bool) {
+			if _, err := lab.Try(fmt.Sprintf("muster image path i%d", i)); err != nil && finished {
+				t.Fatalf("build %d left no image", i)
+			} else if err == nil {
+				lab.Sh(t, fmt.Sprintf("muster image diff i%d; diff -r --no-dereference $(muster image path i0) $(muster image path i%[1]d) -x muster-image -x '*.cpio*' -x '*.tar*'", i))
+			}
+		})
+		lab.Is(t, "muster image build --sets /run/lab/sets last >/dev/null 2>&1; find /var/lib/muster/images -maxdepth 2 -path '*/.*/root'", "")
+	})
+}
