@@ -1,0 +1,18 @@
+#!/bin/sh
+# usage: bench.sh [NAME...]
+# Runs the benchmarks of bench/, or the named ones. Each prints its figures beside a peer's.
+
+set -u
+export MUSTER_BINARY="$PWD/bin/muster"
+status=0
+for path in bench/*; do
+	name=$(basename "$path" .sh)
+	case " ${*:-$name} " in *" $name "*) ;; *) continue ;; esac
+	printf '\n== %s\n' "$name"
+	if [ -d "$path" ]; then
+		go run "./$path" || status=1
+	else
+		sh "$path" || status=1
+	fi
+done
+exit "$status"

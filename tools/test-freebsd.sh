@@ -1,0 +1,14 @@
+#!/bin/sh
+# usage: test-freebsd.sh SETS_DIR
+# Runs the tests named TestFreeBSD..., a package at a time, on one lab of two FreeBSD nodes.
+
+set -eu
+work=$(mktemp -d)
+export FREEBSD_SETS="$1" MUSTER_BINARY="$PWD/bin/muster" MUSTER_LAB="$work/lab" MUSTER_FREEBSD_LAB="$work/lab"
+trap 'bin/muster lab down && rmdir "$work"' EXIT
+trap 'exit 1' INT TERM
+
+bin/muster lab up --nodes 2 --freebsd "$FREEBSD_SETS" --packages "${PACKAGES:?}"
+packages=$(git grep -l --untracked '^func TestFreeBSD' -- '*_test.go' | xargs dirname | sort -u | sed 's,^,./,')
+# shellcheck disable=SC2086 # A list of words.
+sh tools/go-tool.sh gotestsum --format testname -- -p 1 -count 1 -timeout 40m -run '^TestFreeBSD' $packages
