@@ -33,8 +33,10 @@ type Platform struct {
 	NagiosProgram, NagiosPlugins        string
 	NagiosVar, NagiosLog, NagiosPidFile string
 
-	Powerman, Conserver Daemon
-	PowermanDevices     string // the folder of its scripts for power controllers
+	PowermanDevices string // the folder of powerman's scripts for power controllers
+
+	Conserver                    Daemon
+	ConserverUser, ConserverLogs string
 
 	BaculaDirector, BaculaStorage, BaculaClient Daemon
 	BaculaConsoleConfig                         string
@@ -72,9 +74,10 @@ var Platforms = map[string]Platform{
 		NagiosLog:       "/var/spool/nagios/nagios.log",
 		NagiosPidFile:   "/var/spool/nagios/nagios.lock",
 
-		Powerman:        Daemon{"powerman", "/usr/local/etc/powerman/powerman.conf"},
 		PowermanDevices: "/usr/local/etc/powerman",
 		Conserver:       Daemon{"conserver", "/usr/local/etc/conserver.cf"},
+		ConserverUser:   "root",
+		ConserverLogs:   "/var/log/consoles",
 
 		BaculaDirector:      Daemon{"bacula-dir", "/usr/local/etc/bacula/bacula-dir.conf"},
 		BaculaStorage:       Daemon{"bacula-sd", "/usr/local/etc/bacula/bacula-sd.conf"},
@@ -109,9 +112,10 @@ var Platforms = map[string]Platform{
 		NagiosLog:       "/var/log/nagios4/nagios.log",
 		NagiosPidFile:   "/var/run/nagios4/nagios4.pid",
 
-		Powerman:        Daemon{"powerman", "/etc/powerman/powerman.conf"},
 		PowermanDevices: "/etc/powerman",
 		Conserver:       Daemon{"conserver-server", "/etc/conserver/conserver.cf"},
+		ConserverUser:   "conservr",
+		ConserverLogs:   "/var/log/conserver",
 
 		BaculaDirector:      Daemon{"bacula-director", "/etc/bacula/bacula-dir.conf"},
 		BaculaStorage:       Daemon{"bacula-sd", "/etc/bacula/bacula-sd.conf"},

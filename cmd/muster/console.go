@@ -1,0 +1,67 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"muster/racks/console"
+)
+
+func init() { register(consoleCommand) }
+
+func consoleCommand() *cobra.Command {
+	var showLog, readOnly bool
+	command := &cobra.Command{
+		Use:               "console NODE",
+		Short:             "Attach to a node's serial console, or read its log",
+		Long:              "Attach to a node's serial console through conserver. Ctrl-E c . leaves it, and Ctrl-E c ? lists the other keys.",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeNodes,
+		RunE: func(_ *cobra.Command, sets []string) error {
+			site, nodes, err := loadNodes(sets)
+			if err != nil {
+				return err
+			}
+			if len(nodes) != 1 {
+				return usagef("%s is %d nodes; a console belongs to one", sets[0], len(nodes))
+			}
+			if err := console.Check(site, nodes[0]); err != nil {
+				return err
+			}
+			if showLog {
+				return printConsoleLog(console.LogFile(site, nodes[0]))
+			}
+			if !term.IsTerminal(int(os.Stdin.Fd())) {
+				return usagef("attaching needs a terminal; --log prints what the console has shown")
+			}
+			argv := console.Client(site, nodes[0], readOnly)
+			program, err := exec.LookPath(argv[0])
+			if err != nil {
+				return fmt.Errorf("%w; is conserver's client installed?", err)
+			}
+			return syscall.Exec(program, argv, os.Environ())
+		},
+	}
+	command.Flags().BoolVar(&showLog, "log", false, "print what the console has shown, and do not attach")
+	command.Flags().BoolVar(&readOnly, "read-only", false, "watch without typing")
+	return command
+}
+
+// printConsoleLog drops control characters, with which firmware would clear the reader's screen.
+func printConsoleLog(path string) error {
+	log, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(string(log), "\r", ""), "\n"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.Map(blankControl, line)
+	}
+	return printLines(lines)
+}

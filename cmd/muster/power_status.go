@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"muster/internal/boot"
+	"muster/racks/power"
+)
+
+type powerRow struct {
+	Name  string      `json:"name"`
+	Power power.State `json:"power"`
+	Error string      `json:"error,omitempty"`
+}
+
+func powerStatusCommand() *cobra.Command {
+	var asJSON, outlets bool
+	command := &cobra.Command{
+		Use:               "status [SET...]",
+		Short:             "Show whether nodes are on",
+		Long:              "Show whether nodes are on. The exit status is 1 if that is unknown for any.",
+		ValidArgsFunction: completeNodes,
+		RunE: func(command *cobra.Command, sets []string) error {
+			site, nodes, err := loadNodes(sets)
+			if err != nil {
+				return err
+			}
+			readings := power.Switch{Site: site, Outlets: outlets}.Status(command.Context(), nodes)
+			rows := make([]powerRow, len(nodes))
+			var lines []string
+			var unknown []boot.Result
+			for i, node := range nodes {
+				reading := readings[node.Name]
+				rows[i], lines = powerRow{Name: node.Name, Power: reading.State}, append(lines, node.Name+": "+string(reading.State))
+				if reading.Err != nil {
+					rows[i].Error, unknown = reading.Err.Error(), append(unknown, boot.Result{Node: node.Name, Err: reading.Err})
+				}
+			}
+			if asJSON {
+				return reportBoots(unknown, "", printJSON(rows))
+			}
+			return reportBoots(unknown, "", printLines(lines))
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")
+	command.Flags().BoolVar(&outlets, "outlets", false, "ask the outlets even of nodes that have a BMC")
+	return command
+}

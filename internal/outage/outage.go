@@ -1,0 +1,161 @@
+// Package outage takes the whole cluster down in order, and brings it back.
+package outage
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"muster/internal/apply"
+	"muster/internal/boot"
+	"muster/internal/drain"
+	"muster/racks"
+	"muster/racks/power"
+	"muster/racks/service"
+)
+
+const holder = "outage"
+
+// record lets either command be run again after it was cut short.
+type record struct {
+	WereOff []string `json:"were_off"` // these stay off afterwards
+}
+
+func recordFile(site *racks.Site) string { return site.State("outage", "outage.json") }
+
+func load(site *racks.Site) (kept record, begun bool, err error) {
+	data, err := os.ReadFile(recordFile(site))
+	if errors.Is(err, fs.ErrNotExist) {
+		return kept, false, nil
+	} else if err == nil {
+		err = json.Unmarshal(data, &kept)
+	}
+	if err != nil {
+		err = fmt.Errorf("%s: %w", recordFile(site), err)
+	}
+	return kept, true, err
+}
+
+func (r record) wereOn(site *racks.Site) []*racks.Node {
+	return slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return slices.Contains(r.WereOff, node.Name) })
+}
+
+func lock(site *racks.Site) (unlock func(), err error) {
+	if err := os.MkdirAll(site.State("outage"), 0o755); err != nil {
+		return nil, err
+	}
+	return racks.LockDir(site.State("outage"))
+}
+
+// Start drains every node and gives jobs the grace to end. It then stops Nagios, shuts the nodes down,
+// cuts their power and stops qmaster. Unless forced, it gives up if jobs are left.
+func Start(ctx context.Context, options boot.Options, grace time.Duration, force bool) ([]boot.Result, error) {
+	site := options.Site
+	unlock, err := lock(site)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	kept, begun, err := load(site)
+	if err != nil {
+		return nil, err
+	}
+	if !begun {
+		if err := empty(ctx, options, grace, force); err != nil {
+			return nil, err
+		}
+		readings := options.Status(ctx, site.Nodes)
+		kept.WereOff = slices.DeleteFunc(racks.Names(site.Nodes), func(name string) bool { return readings[name].State != power.Off })
+		data, _ := json.Marshal(kept)
+		if err := errors.Join(ctx.Err(), racks.ReplaceFile(recordFile(site), data, 0o644)); err != nil {
+			return nil, err
+		}
+	}
+	errNagios := stop(ctx, options, site.Services.Nagios, site.Platform.Nagios.Name)
+	options.Say("shutting the nodes down")
+	deaf := boot.Halt(ctx, options.Switch, kept.wereOn(site))
+	options.Say("cutting the power")
+	readings := options.Off(ctx, site.Nodes)
+	var results []boot.Result
+	for _, node := range site.Nodes {
+		result := boot.Result{Node: node.Name, Err: readings[node.Name].Err}
+		if !options.Reaches(node) && !slices.Contains(deaf, node) {
+			result.Err = nil // it has turned itself off
+		}
+		results = append(results, result)
+	}
+	return results, errors.Join(errNagios, stop(ctx, options, site.Services.Scheduler, site.Platform.Qmaster.Name))
+}
+
+func empty(ctx context.Context, options boot.Options, grace time.Duration, force bool) error {
+	site := options.Site
+	listed, err := boot.CheckIdle(ctx, site, site.Nodes)
+	if len(listed) > 0 {
+		options.Say("draining every node")
+		if errors.Is(err, boot.ErrBusy) && grace > 0 {
+			options.Say("%v; waiting up to %s", err, grace)
+		}
+		if err = drain.Drain(ctx, site, listed, holder, "down for an outage"); err == nil {
+			err = service.Await(ctx, grace, func(ctx context.Context) error { _, err := boot.CheckIdle(ctx, site, listed); return err })
+		}
+	}
+	if err == nil {
+		return nil
+	} else if force && ctx.Err() == nil {
+		options.Say("%v; going on by force", err)
+		return nil
+	}
+	err = fmt.Errorf("%w; nothing was shut down: --grace waits for jobs, and --force ends them", err)
+	if len(listed) > 0 {
+		err = errors.Join(err, drain.Resume(context.WithoutCancel(ctx), site, listed, holder))
+	}
+	return err
+}
+
+func stop(ctx context.Context, options boot.Options, managed bool, daemon string) error {
+	if _, down := service.Run(ctx, options.Site.Platform.Control("status", daemon)...); !managed || down != nil {
+		return ctx.Err()
+	}
+	options.Say("stopping %s", daemon)
+	_, err := service.Run(ctx, options.Site.Platform.Control("stop", daemon)...)
+	return err
+}
+
+// End starts the head's daemons, boots the nodes that were on, and lets jobs run again.
+func End(ctx context.Context, options boot.Options) ([]boot.Result, error) {
+	site := options.Site
+	unlock, err := lock(site)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	kept, _, err := load(site) // after an outage that nobody planned there is no record
+	if err != nil {
+		return nil, err
+	}
+	options.Say("starting the head's daemons")
+	if _, err := apply.Apply(ctx, site.Dir, apply.Options{Changes: io.Discard}); err != nil {
+		return nil, fmt.Errorf("the head is not ready, so no node was started:\n%w", err)
+	}
+	nodes := kept.wereOn(site)
+	wired := slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return !options.Reaches(node) })
+	if err := options.Check(nodes); err != nil {
+		options.Say("%v; switch them on by hand", err)
+	}
+	results := boot.On(ctx, wired, options)
+	if ctx.Err() != nil {
+		return results, nil
+	}
+	if site.Services.Scheduler && len(site.Nodes) > 0 {
+		if err := drain.Resume(ctx, site, site.Nodes, holder); err != nil {
+			return results, err
+		}
+	}
+	return results, os.RemoveAll(recordFile(site))
+}

@@ -1,0 +1,70 @@
+package power
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"muster/racks"
+)
+
+const (
+	maxPassword     = 64
+	maxIPMIPassword = 20
+	// commonPassword is a word that no node can be named.
+	commonPassword = "default"
+)
+
+// ErrNoPassword says that muster has not been told a BMC's password.
+var ErrNoPassword = errors.New("the BMC's password is not known: run `muster power password`")
+
+func passwordFile(site *racks.Site, name string) string { return site.State("secrets", "bmc", name) }
+
+// Password gives the password of the node's BMC and the file that holds it: the node's own, or else the common one.
+func Password(site *racks.Site, node *racks.Node) (file, password string, err error) {
+	for _, name := range []string{node.Name, commonPassword} {
+		file = passwordFile(site, name)
+		if data, err := os.ReadFile(file); !errors.Is(err, fs.ErrNotExist) {
+			return file, string(data), err
+		}
+	}
+	return "", "", ErrNoPassword
+}
+
+// SetPassword keeps the password of the nodes' BMCs, or with no nodes, of all that have none of their own.
+func SetPassword(site *racks.Site, nodes []*racks.Node, password string) error {
+	if password == "" || len(password) > maxPassword || strings.ContainsFunc(password, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("a BMC's password is 1 to %d ASCII characters, with no space", maxPassword)
+	}
+	names := racks.Names(nodes)
+	if len(nodes) == 0 {
+		nodes, names = site.Nodes, []string{commonPassword}
+	}
+	if len(password) > maxIPMIPassword && slices.ContainsFunc(nodes, HasIPMI) {
+		return fmt.Errorf("IPMI takes a password of at most %d characters", maxIPMIPassword)
+	}
+	dir := filepath.Dir(passwordFile(site, commonPassword))
+	if err := errors.Join(os.MkdirAll(site.State(), 0o755), os.MkdirAll(dir, 0o700)); err != nil {
+		return err
+	}
+	unlock, err := racks.LockDir(dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	for _, name := range names {
+		if err := racks.ReplaceFile(passwordFile(site, name), []byte(password), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// HasIPMI says whether the node has a BMC that speaks IPMI.
+func HasIPMI(node *racks.Node) bool {
+	return node.Get("bmc") != "" && !racks.IsRedfish(node.Get("bmc"))
+}
