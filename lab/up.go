@@ -35,6 +35,7 @@ type Options struct {
 	Settings string    // more tables for the lab's cluster.toml
 	Progress io.Writer // gets a line for each step
 	Owner    *os.File  // if set, the lab ends when the other end of this pipe is closed
+	Wired    bool      // gives each node a BMC
 	FreeBSD  FreeBSD
 }
 
@@ -105,6 +106,11 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	}
 	for n := 1; n <= options.Nodes; n++ {
 		if err := l.Plug(ctx, NodeMAC(n)); err != nil {
+			return err
+		}
+	}
+	if options.Wired {
+		if err := l.Wire(ctx, false); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,7 @@ func init() { register(labCommand) }
 
 func labCommand() *cobra.Command {
 	command := parent("lab", "Run a whole trial cluster on this Linux machine",
-		labUpCommand(), labExecCommand(), labPlugCommand(), labWaitCommand(), labDownCommand())
+		labUpCommand(), labExecCommand(), labPlugCommand(), labWaitCommand(), labWireCommand(), labHangCommand(), labDownCommand())
 	command.Long = "Run a whole trial cluster on this Linux machine, as root. Its files are in $MUSTER_LAB, else /var/lib/muster-lab."
 	return command
 }

@@ -27,6 +27,9 @@ func labUpCommand() *cobra.Command {
 			if cache, err := os.UserCacheDir(); err == nil && options.FreeBSD.Packages == "" {
 				options.FreeBSD.Packages = filepath.Join(cache, "muster", "packages")
 			}
+			if options.Wired = lab.CanWire() == nil; !options.Wired {
+				note("lab: the nodes get no BMCs: %v", lab.CanWire())
+			}
 			started := time.Now()
 			if err := lab.Default().Up(ctx, options); err != nil {
 				return err
