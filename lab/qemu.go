@@ -40,6 +40,8 @@ type FreeBSD struct {
 	MemoryMB int
 	// CPUs is each node's number of processors, or zero for one.
 	CPUs int
+	// Firmware is "bios" or "uefi". If it is empty, odd nodes have BIOS and even ones UEFI.
+	Firmware string
 }
 
 // prepareNodes runs after the site is written and before its first apply. It gives the nodes' kind.
@@ -75,7 +77,7 @@ func (l Lab) stockImageInputs(options FreeBSD) error {
 			return fmt.Errorf("%s is not a folder of release sets: %w", options.Sets, err)
 		}
 	}
-	config := "customize_cmd cust_comconsole cust_pkgng cust_linux\n"
+	config := "customize_cmd cust_comconsole cust_pkgng\n"
 	return errors.Join(l.stock("sets", sets), l.stock("Pkg", newestPackages(options.Packages)),
 		os.WriteFile(l.path("image.conf"), []byte(config), 0o644))
 }
@@ -114,14 +116,22 @@ func (l Lab) sizeMachines(options FreeBSD) error {
 	if options.CPUs < 0 || options.MemoryMB != 0 && options.MemoryMB < leastMemoryMB {
 		return fmt.Errorf("a FreeBSD node needs a processor and at least %d MB", leastMemoryMB)
 	}
-	settings := map[string]int{"cpus": max(options.CPUs, 1), "memory": options.MemoryMB}
+	settings := map[string]string{"cpus": strconv.Itoa(max(options.CPUs, 1))}
 	if options.MemoryMB == 0 {
-		delete(settings, "memory")
-		settings["memory."+MachineID(NodeMAC(1))] = largeMemoryMB
+		settings["memory."+MachineID(NodeMAC(1))] = strconv.Itoa(largeMemoryMB)
+	} else {
+		settings["memory"] = strconv.Itoa(options.MemoryMB)
+	}
+	switch options.Firmware {
+	case "":
+	case "bios", "uefi":
+		settings["firmware"] = options.Firmware
+	default:
+		return fmt.Errorf("the firmware is bios or uefi, not %q", options.Firmware)
 	}
 	err := os.MkdirAll(l.path("qemu"), 0o755)
 	for name, value := range settings {
-		err = errors.Join(err, os.WriteFile(l.path("qemu", name), []byte(strconv.Itoa(value)+"\n"), 0o644))
+		err = errors.Join(err, os.WriteFile(l.path("qemu", name), []byte(value+"\n"), 0o644))
 	}
 	return err
 }
