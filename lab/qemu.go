@@ -2,6 +2,7 @@ package lab
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"os"
@@ -24,6 +25,9 @@ const (
 	// largeMemoryMB is past 4 GiB, where 32-bit counts of bytes wrap.
 	largeMemoryMB = 4608
 )
+
+//go:embed image.conf
+var imageConfig []byte
 
 // announceRouter has the switch answer IPv6 router solicitations, with no route.
 // The BIOS card's boot ROM would wait 15 seconds for such an answer at every boot.
@@ -77,9 +81,8 @@ func (l Lab) stockImageInputs(options FreeBSD) error {
 			return fmt.Errorf("%s is not a folder of release sets: %w", options.Sets, err)
 		}
 	}
-	config := "customize_cmd cust_comconsole cust_pkgng\n"
 	return errors.Join(l.stock("sets", sets), l.stock("Pkg", newestPackages(options.Packages)),
-		os.WriteFile(l.path("image.conf"), []byte(config), 0o644))
+		os.WriteFile(l.path("image.conf"), imageConfig, 0o644))
 }
 
 func (l Lab) stock(folder string, files []string) error {
