@@ -59,6 +59,7 @@ type Power struct {
 	Stagger     Interval `toml:"stagger"`
 	BootTimeout Interval `toml:"boot_timeout"` // for each stage of a boot
 	Retries     int      `toml:"retries"`
+	Consoles    bool     `toml:"consoles"` // whether apply looks after conserver
 }
 
 // Interval is a length of time, written as in "90s" or "5m".
@@ -73,7 +74,7 @@ func (i *Interval) UnmarshalText(text []byte) (err error) {
 }
 
 var defaultHardware = Hardware{Power: Power{
-	User: "admin", Batch: 8, Stagger: Interval{time.Second}, BootTimeout: Interval{5 * time.Minute}, Retries: 2,
+	User: "admin", Batch: 8, Stagger: Interval{time.Second}, BootTimeout: Interval{5 * time.Minute}, Retries: 2, Consoles: true,
 }}
 
 var serialSettings = regexp.MustCompile(`^[0-9]{3,6},[78][neo][12]$`)

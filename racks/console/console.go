@@ -33,6 +33,9 @@ func LogFile(site *racks.Site, node *racks.Node) string {
 
 // Check says why the node has no console, if it has none.
 func Check(site *racks.Site, node *racks.Node) (err error) {
+	if !site.Power.Consoles {
+		return fmt.Errorf("%s turns power.consoles off", racks.SettingsFile)
+	}
 	if node.Get("console") != "" {
 		return nil
 	}
@@ -55,7 +58,7 @@ func Client(site *racks.Site, node *racks.Node, readOnly bool) []string {
 // Services gives conserver, or nothing if no node has a console.
 func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
 	entries, files, err := consoles(site)
-	if err != nil || len(entries) == 0 {
+	if err != nil || len(entries) == 0 || !site.Power.Consoles {
 		return nil, err
 	}
 	pem, err := credentials(keys.Password("console"))
