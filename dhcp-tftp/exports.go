@@ -27,8 +27,10 @@ type export struct {
 func NFS(site *racks.Site) (service.Service, error) {
 	exports := exportsOf(site)
 	file := service.File{Path: site.Platform.NFS.Config}
+	var check func(context.Context, func(string) string) error
 	if site.Platform.ExportsSyntax == "mountd" {
 		file.Data, file.Share, file.OnChange = mountdExports(site, exports), service.LastBlock, service.Reload
+		check = func(context.Context, func(string) string) error { return checkMountdExports(file.Data) }
 	} else {
 		file.OnChange = service.Restart
 		file.Data = service.RenderConfig(ganeshaTemplate, struct {
@@ -39,6 +41,7 @@ func NFS(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Name:  "nfs",
 		Files: []service.File{file},
+		Check: check,
 		Prepare: func(context.Context) error {
 			for _, folder := range exports {
 				if err := os.MkdirAll(folder.Path, 0o755); err != nil {
