@@ -65,6 +65,9 @@ cd "$home" && HOME=$home USER=$user LOGNAME=$user SHELL=/bin/sh exec setpriv --r
 
 // OnHead makes a command that runs on the lab's head.
 func (l Lab) OnHead(ctx context.Context, user string, argv ...string) *exec.Cmd {
+	if l.hasFreeBSDHead() {
+		return l.onFreeBSDHead(ctx, cmp.Or(user, "root"), argv...)
+	}
 	here, _ := os.Getwd()
 	return l.InRoom(ctx, append([]string{"machine", "enter", headID, "sh", "-c", becomeUser, "lab", cmp.Or(user, "root"), here}, argv...)...)
 }

@@ -56,6 +56,9 @@ func (l Lab) Switch(ctx context.Context, position, id string) error {
 	if _, err := output(l.InRoom(ctx, "machine", position, id)); err != nil || id != headID || position != "on" {
 		return err
 	}
+	if l.hasFreeBSDHead() {
+		return l.awaitFreeBSDHead(ctx)
+	}
 	return l.awaitFile(ctx, "machines/head/ready", "machines/head/console.log")
 }
 

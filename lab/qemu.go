@@ -46,6 +46,8 @@ type FreeBSD struct {
 	CPUs int
 	// Firmware is "bios" or "uefi". If it is empty, odd nodes have BIOS and even ones UEFI.
 	Firmware string
+	// HeadBinary is a muster built for FreeBSD. With it, the head is a FreeBSD guest too.
+	HeadBinary string
 }
 
 // prepareNodes runs after the site is written and before its first apply. It gives the nodes' kind.
@@ -53,14 +55,21 @@ func (l Lab) prepareNodes(ctx context.Context, options Options) (string, error) 
 	if options.FreeBSD.Sets == "" {
 		return Namespace, nil
 	}
-	if err := errors.Join(checkQEMU(), l.stockImageInputs(options.FreeBSD), l.sizeMachines(options.FreeBSD)); err != nil {
+	if err := l.prepareQEMU(ctx, options.FreeBSD); err != nil {
 		return "", err
 	}
-	// Where the kernel has no IPv6 this fails, and boots are only slower.
-	_ = l.InRoom(ctx, "sh", "-ec", announceRouter).Run()
 	options.say("building the image")
 	_, err := output(l.OnHead(ctx, "root", "sh", "-ec", BuildImage+" $0; muster image use --no-apply $0 @all", Image))
 	return QEMU, err
+}
+
+func (l Lab) prepareQEMU(ctx context.Context, options FreeBSD) error {
+	if err := errors.Join(checkQEMU(), l.stockImageInputs(options), l.sizeMachines(options)); err != nil {
+		return err
+	}
+	// Where the kernel has no IPv6 this fails, and boots are only slower.
+	_ = l.InRoom(ctx, "sh", "-ec", announceRouter).Run()
+	return nil
 }
 
 func checkQEMU() error {

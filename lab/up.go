@@ -86,14 +86,7 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	if err := l.openRoom(ctx, options.Owner); err != nil {
 		return err
 	}
-	options.say("starting the head")
-	if err := errors.Join(l.startHead(ctx), ctx.Err()); err != nil {
-		return err
-	}
-	if err := l.writeSite(ctx, options); err != nil {
-		return err
-	}
-	kind, err := l.prepareNodes(ctx, options)
+	kind, err := l.setUpHead(ctx, options)
 	if err != nil {
 		return err
 	}
@@ -120,12 +113,27 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	return os.WriteFile(l.path("up"), nil, 0o644)
 }
 
+// setUpHead starts the head, and gives it all that its first apply needs. It gives the nodes' kind.
+func (l Lab) setUpHead(ctx context.Context, options Options) (string, error) {
+	if options.FreeBSD.HeadBinary != "" {
+		return l.setUpFreeBSDHead(ctx, options)
+	}
+	options.say("starting the head")
+	if err := errors.Join(l.startHead(ctx), ctx.Err()); err != nil {
+		return "", err
+	}
+	if err := l.writeSite(ctx, options); err != nil {
+		return "", err
+	}
+	return l.prepareNodes(ctx, options)
+}
+
 func (l Lab) writeSite(ctx context.Context, options Options) error {
 	if _, err := l.muster(ctx, "init", "--name", "lab", "--network", Network, "--head", HeadAddress, "--pool", Pool); err != nil {
 		return err
 	}
 	settings := fmt.Sprintf("\n[users.%s]\nuid = 5000\n\n%s", DemoUser, options.Settings)
-	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>/etc/muster/cluster.toml`, settings)); err != nil || options.Nodes == 0 {
+	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>"$1/cluster.toml"`, settings, l.headPlatform().SiteDir)); err != nil || options.Nodes == 0 {
 		return err
 	}
 	nodes := "mac,rack,unit,cores\n"
