@@ -72,7 +72,7 @@ func TestManyNodes(t *testing.T) {
 	}
 	// The loaders have the sizes of FreeBSD 15's.
 	sums := lab.Sh(t, `muster image build --sets /run/lab/sets a >/dev/null 2>&1; cd "$(muster image path a)/boot"
-		head -c 450000 /dev/urandom >pxeboot; head -c 660000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi; sha256sum pxeboot loader.efi`)
+		head -c 326000 /dev/urandom >pxeboot; head -c 496000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi; sha256sum pxeboot loader.efi`)
 	lab.Sh(t, `muster image use --no-apply a @all
 		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < 1000; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
 	lab.Room().Sh(t, "ip address add 10.5.200.1/16 dev switch")
