@@ -84,6 +84,16 @@ func TestManyNodes(t *testing.T) {
 		}
 	})
 
+	t.Run("each node is given its own image", func(t *testing.T) {
+		lab.Sh(t, `muster image build --sets /run/lab/sets b; muster node add --no-apply --rack 70 020900000001 020900000002
+			muster image use b r70n01`)
+		for mac, want := range map[string]string{"02:09:00:00:00:01": "b/root/boot/pxeboot", "02:09:00:00:00:02": "a/root/boot/pxeboot"} {
+			if lease, err := wire.lease(mac, iana.INTEL_X86PC); err != nil || lease.BootFileName != want {
+				t.Errorf("%s: %v, %v", mac, lease, err)
+			}
+		}
+	})
+
 	storm := func(t *testing.T) {
 		started := time.Now()
 		forEach(t, lab, "@storm", 1000, func(i int, node []string) error {
@@ -112,6 +122,7 @@ func TestManyNodes(t *testing.T) {
 		const lose = `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in ip protocol udp numgen random mod 100 < 2 counter drop'`
 		lab.Sh(t, lose)
 		lab.Room().Sh(t, lose)
+		dnsmasq := lab.Sh(t, "pgrep -x dnsmasq")
 		var adds sync.WaitGroup
 		adds.Go(func() {
 			if out, err := lab.Try(`for i in 1 2 3 4 5 6 7 8 9; do muster node add --rack 60 02080000000$i; sleep 1; done`); err != nil {
@@ -120,6 +131,7 @@ func TestManyNodes(t *testing.T) {
 		})
 		storm(t)
 		adds.Wait()
+		lab.Is(t, "pgrep -x dnsmasq", dnsmasq)
 		if rules := lab.Sh(t, "nft list ruleset", "counter packets"); strings.Contains(rules, "packets 0 ") {
 			t.Error("no packet was lost")
 		}

@@ -65,6 +65,18 @@ func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error
 	return s.change(ctx, "add "+nodeset.Fold(missing), uploads...)
 }
 
+// movesWithinQueue finds a host that is in the queue already and joins another group.
+func (s *syncer) movesWithinQueue(wanted map[string][]string) bool {
+	queued := shortNames(s.groups[allHosts])
+	for name, hosts := range wanted {
+		present := shortNames(s.groups[name])
+		if slices.ContainsFunc(hosts, func(host string) bool { return queued[host] && !present[host] }) {
+			return true
+		}
+	}
+	return false
+}
+
 // fillGroups puts muster's hosts into just the groups that the site has them in. Other members stay.
 func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) error {
 	var uploads []upload
@@ -88,8 +100,10 @@ func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) err
 	if len(uploads) == 0 {
 		return nil
 	}
-	// Groups that only lose hosts go first: a host in two groups of cores would have two numbers of slots.
-	slices.SortStableFunc(uploads, func(a, b upload) int { return cmp.Compare(len(wanted[a.name]), len(wanted[b.name])) })
+	// A host gets its slots as it joins the queue, so the queue's own group goes last.
+	if i := slices.IndexFunc(uploads, func(u upload) bool { return u.name == allHosts }); i >= 0 {
+		uploads = slices.Concat(uploads[:i], uploads[i+1:], uploads[i:i+1])
+	}
 	return s.change(ctx, "set the host groups "+nodeset.Fold(changed), uploads...)
 }
 

@@ -18,6 +18,8 @@ type ledger struct {
 	Groups map[string]bool `json:"groups"`
 	// Values holds what muster last set, by object and attribute. It sets one again only when the site asks for another.
 	Values map[string]string `json:"values"`
+	// QueueIsStale says that a host changed groups. Grid Engine works out its slots anew only when it is sent the queue.
+	QueueIsStale bool `json:"queue_is_stale"`
 
 	path  string
 	saved []byte

@@ -47,6 +47,7 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	for group := range wanted {
 		s.ledger.Groups[group] = true
 	}
+	s.ledger.QueueIsStale = s.ledger.QueueIsStale || s.movesWithinQueue(wanted)
 	if err := s.saveLedger(); err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func TestLab(t *testing.T) {
 			t.Fatal(err)
 		}
 		demo.Sh(t, "cat >hello.c <<'END'\n"+string(source)+"END\nmpicc.openmpi -o hello hello.c")
-		demo.Sh(t, "timeout 300 qsub -sync y -pe mpi 6 -N hello -cwd -j y -o out -b y mpirun.openmpi ./hello >/dev/null; cat out",
+		demo.Sh(t, "timeout 200 qsub -sync y -pe mpi 6 -N hello -cwd -j y -o out -b y mpirun.openmpi ./hello >/dev/null; cat out",
 			"of 6 on r01n01", "of 6 on r01n02", "of 6 on r02n01")
 		// A record from every node shows that the scheduler started the ranks.
 		lab.Eventually(t, "qacct -j hello | awk '$1 == \"hostname\" { print $2 }' | sort -u | xargs", "r01n01 r01n02 r02n01")
@@ -56,6 +56,14 @@ func TestLab(t *testing.T) {
 		lab.Room().Sh(t, "machine on 020000000031")
 		lab.Eventually(t, "muster run -c 'cat /sys/class/net/eth0/address' r02n01", "02:00:00:00:00:32")
 		lab.Eventually(t, ready, "r02n01")
+	})
+
+	t.Run("slots follow cores", func(t *testing.T) {
+		const slots = `qconf -sq all.q@r01n01 | awk '$1 == "slots" { print $2 }'`
+		lab.Sh(t, "muster node set r02n01 cores=5; muster node set r01n01 cores=5")
+		lab.Is(t, slots, "5")
+		lab.Sh(t, "muster node set r01n01 cores=2")
+		lab.Is(t, slots, "2")
 	})
 
 	t.Run("status", func(t *testing.T) {
