@@ -20,7 +20,7 @@ func TestImageCommands(t *testing.T) {
 	l.Is(t, `touch "$(muster image path a)/by-hand"; muster image diff a`, "added /by-hand")
 
 	l.Sh(t, "muster image use a @all; muster image use b r01n02; muster image list --json", `"nodes": "r01n01"`, `"nodes": "r01n02"`)
-	l.Sh(t, "grep r01n02 /var/lib/muster/dnsmasq/dhcp-hosts", "set:b@")
+	l.Sh(t, "cat /etc/dnsmasq.d/muster.conf", ",b/root/boot/pxeboot,")
 	l.Fails(t, "muster image remove b", "r01n02 would boot it")
 	l.Sh(t, "muster image rollback r01n02", "r01n02 will boot a next")
 
