@@ -44,7 +44,7 @@ type FreeBSD struct {
 	MemoryMB int
 	// CPUs is each node's number of processors, or zero for one.
 	CPUs int
-	// Firmware is "bios" or "uefi". If it is empty, odd nodes have BIOS and even ones UEFI.
+	// Firmware is "bios" or "uefi". If it is empty, odd nodes have UEFI and even ones BIOS.
 	Firmware string
 	// HeadBinary is a muster built for FreeBSD. With it, the head is a FreeBSD guest too.
 	HeadBinary string

@@ -23,10 +23,9 @@ func TestFreeBSDBootsByBIOSAndUEFI(t *testing.T) {
 	for i, name := range l.Nodes {
 		node := l.On(name)
 		node.Is(t, "sysctl -n kern.ostype machdep.bootmethod kern.racct.enable; hostname -s",
-			"FreeBSD\n"+[]string{"BIOS", "UEFI"}[i%2]+"\n1\n"+name)
+			"FreeBSD\n"+[]string{"UEFI", "BIOS"}[i%2]+"\n1\n"+name)
 		node.Sh(t, "mount", "/images/lab/root on / (nfs, read-only", "tmpfs on /etc ", ":/home on /home (nfs")
 		node.Fails(t, "touch /usr/new", "Read-only file system")
-		node.Sh(t, "kldstat; ls /compat/linux/proc", "linux64.ko", "cpuinfo")
 	}
 	l.Is(t, "muster image diff lab 2>&1", "no differences")
 }
@@ -61,7 +60,7 @@ func TestFreeBSDTakesOverlaysAndMountsWithoutARebuild(t *testing.T) {
 
 func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 	l := labtest.FreeBSD(t)
-	stranger := lab.NodeMAC(999)
+	stranger := lab.NodeMAC(1000) // even, so it has BIOS
 	t.Cleanup(func() {
 		l.Room().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(stranger)))
 	})
@@ -70,8 +69,8 @@ func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 	l.Fails(t, "grep -a FreeBSD "+consoleOf(stranger))
 }
 
-// One story, since each boot is slow: an image whose rc fails, one that works,
-// and the way back. Every ssh here checks the host key from before the reboots.
+// One story, since each boot is slow: an image whose rc fails, one that runs
+// Linux programs, and the way back. Each ssh checks the host key of the first boot.
 func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l := labtest.FreeBSD(t)
 	name, id := l.Nodes[0], lab.MachineID(lab.NodeMAC(1))
@@ -80,10 +79,11 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 			l.Sh(t, "muster image use lab "+name)
 			l.PowerCycle(t, 1)
 		}
-		l.Sh(t, "rm -f /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
+		l.Sh(t, "rm -f /home/linux-program /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
 	})
-	l.Sh(t, lab.BuildImage+" next")
-	l.Is(t, "muster image diff lab next 2>&1", "no differences")
+	l.Sh(t, `cd /run/lab; { cat image.conf; echo customize_cmd cust_linux; } >next.conf
+		muster image build next --sets sets -c next.conf; cp bin/muster /home/linux-program`)
+	l.Sh(t, "muster image diff lab next", "added customization cust_linux")
 
 	l.Sh(t, `cd /etc/muster; mkdir -p overlays/all/etc/rc.conf.d; echo 'stop_boot true' >overlays/all/etc/rc.conf.d/hostname
 		muster image use next `+name)
@@ -95,6 +95,7 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	// Nobody touches the node: it tries again by itself.
 	l.Sh(t, "rm /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
 	l.On(name).Eventually(t, "cat /etc/muster-image", "next")
+	l.On(name).Sh(t, "/home/linux-program --help", "Usage:")
 
 	l.Sh(t, "muster image rollback "+name, "will boot lab next")
 	l.Fails(t, "muster image remove next", "still running on "+name)
