@@ -69,7 +69,8 @@ func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) 
 	files = append(files, service.File{Path: credentialsFile, Data: pem, Mode: 0o600, OnChange: service.Restart})
 	private := len(files)
 	files = append(files,
-		service.File{Path: config, OnChange: service.Reload, NeedsRestart: isNotOurs, Data: service.RenderConfig(serverTemplate, struct {
+		// Debian's unit cannot reload.
+		service.File{Path: config, OnChange: service.Restart, Data: service.RenderConfig(serverTemplate, struct {
 			Port              int
 			Credentials, Logs string
 			Consoles          []entry
@@ -87,9 +88,6 @@ func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) 
 		Alive:   service.Listening(netip.MustParseAddr("127.0.0.1"), port),
 	}}, nil
 }
-
-// isNotOurs finds the package's own settings, whose ports and TLS a reload would leave in force.
-func isNotOurs(old, _ []byte) bool { return !strings.HasPrefix(string(old), service.Banner) }
 
 // consoles also gives conserver's copies of the BMCs' passwords.
 func consoles(site *racks.Site) (entries []entry, files []service.File, err error) {
