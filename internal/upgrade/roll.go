@@ -86,51 +86,6 @@ func (r *roller) due() []*Node {
 	})
 }
 
-// collect books the reboots that have ended, and puts their nodes back in service.
-func (r *roller) collect(ctx context.Context) error {
-	if len(r.outcomes) == 0 || ctx.Err() != nil { // a boot that was cut short has not failed
-		return ctx.Err()
-	}
-	var freed []*Node
-	for ended := len(r.outcomes); ended > 0; ended-- {
-		result := <-r.outcomes
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		node := r.Nodes[slices.IndexFunc(r.Nodes, func(node *Node) bool { return node.Name == result.name })]
-		if r.book(node, result.err); node.State == Upgraded || node.State == Restored {
-			freed = append(freed, node)
-		}
-	}
-	freed = append(freed, r.recall()...)
-	if err := r.save(r.Progress); err != nil {
-		return err
-	}
-	return r.resume(ctx, freed)
-}
-
-func (r *roller) book(node *Node, err error) {
-	switch wentForward := node.onNewImage; {
-	case !wentForward && err == nil:
-		node.State = Restored
-	case !wentForward:
-		node.State = Lost
-		r.say("%s does not come back on its old image either: %v", node.Name, err)
-	case err != nil:
-		node.State, node.Failure = Draining, err.Error()
-		r.say("%s failed: %v", node.Name, err)
-		if failed := len(r.Failed()); r.Phase == Canary {
-			r.Phase, r.Reason = RollingBack, fmt.Sprintf("the canary %s failed: %v", node.Name, err)
-		} else if r.Phase == Rolling && failed > r.MaxFailures {
-			r.Phase, r.Reason = RollingBack, fmt.Sprintf("%d failed, more than the %d allowed: %s", failed, r.MaxFailures, nodeset.Fold(Names(r.Failed())))
-		}
-	case r.Phase == RollingBack:
-		node.State = Draining
-	default:
-		node.State, r.Phase = Upgraded, Rolling
-	}
-}
-
 // advance reboots the drained nodes that have no job left, and drains as many more as the cluster can spare.
 func (r *roller) advance(ctx context.Context) error {
 	hosts, err := r.look(ctx)
@@ -165,16 +120,27 @@ func (r *roller) advance(ctx context.Context) error {
 	return r.drain(ctx, chosen, r.why())
 }
 
-// choose takes the least busy nodes first. One that is out of service already costs nothing.
+// choose takes the least busy nodes first. One that is drained already costs nothing. One that
+// is silent or unhealthy may soon be back, as all are after a restart of qmaster, so those are rationed too.
 func (r *roller) choose(hosts map[string]host) (chosen []*Node) {
-	spare, due := countServing(hosts)-r.Keep, r.due()
+	spareServing, spareEnabled, due := countServing(hosts)-r.Keep, -r.Keep, r.due()
+	for _, host := range hosts {
+		if !host.drained {
+			spareEnabled++
+		}
+	}
 	slices.SortStableFunc(due, func(a, b *Node) int { return cmp.Compare(hosts[a.Name].jobs, hosts[b.Name].jobs) })
 	for _, node := range due {
-		if !hosts[node.Name].serving {
-			chosen = append(chosen, node)
-		} else if spare > 0 {
-			chosen, spare = append(chosen, node), spare-1
+		switch host := hosts[node.Name]; {
+		case host.drained:
+		case host.serving && spareServing > 0 && spareEnabled > 0:
+			spareServing, spareEnabled = spareServing-1, spareEnabled-1
+		case !host.serving && spareEnabled > 0:
+			spareEnabled--
+		default:
+			continue
 		}
+		chosen = append(chosen, node)
 	}
 	return chosen
 }
@@ -211,7 +177,8 @@ func (r *roller) finish(ctx context.Context) error {
 	if err := r.drain(ctx, r.In(Lost), "did not boot after the "+r.why()); err != nil {
 		return err
 	}
-	end, err := RolledBack, error(nil)
+	var err error
+	end := RolledBack
 	if r.Phase == RollingBack {
 		err = r.assign(ctx, r.Nodes, false)
 	} else {

@@ -171,3 +171,14 @@ func TestKilledUpgradesKeepEveryPromise(t *testing.T) {
 		t.Error("the model tries too little")
 	}
 }
+
+func TestASilentClusterIsNotDrainedWhole(t *testing.T) {
+	r := &roller{Progress: &Progress{Phase: Rolling, Keep: 3}}
+	hosts := map[string]host{}
+	for _, name := range []string{"n1", "n2", "n3", "n4"} {
+		r.Nodes, hosts[name] = append(r.Nodes, &Node{Name: name, State: Waiting}), host{}
+	}
+	if chosen := Names(r.choose(hosts)); len(chosen) != 1 {
+		t.Errorf("drains %q", chosen)
+	}
+}
