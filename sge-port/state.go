@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Host is a node as the scheduler sees it.
@@ -23,6 +24,20 @@ type Job struct {
 	Owner string `xml:"JB_owner" json:"owner"`
 	State string `xml:"state" json:"state"`
 	Slots int    `xml:"slots" json:"slots"`
+
+	Submitted Time `xml:"JB_submission_time" json:"submitted,omitzero"` // qstat gives it only while the job waits
+	Started   Time `xml:"JAT_start_time" json:"started,omitzero"`
+}
+
+// Time is a moment that qstat printed.
+type Time struct{ time.Time }
+
+// UnmarshalXML reads local time with no zone. Any other form leaves the time unknown, and the job listed.
+func (t *Time) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement) error {
+	var text string
+	err := decoder.DecodeElement(&text, &start)
+	t.Time, _ = time.ParseInLocation("2006-01-02T15:04:05", text, time.Local)
+	return err
 }
 
 // State is what qstat says of the whole cluster.
