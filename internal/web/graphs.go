@@ -1,0 +1,137 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	ganglia "muster/ganglia-freebsd"
+)
+
+// The plot's corners, in the units of the viewBox in templates/node.html.
+const plotLeft, plotRight, plotTop, plotBottom = 58.0, 392.0, 8.0, 118.0
+
+type chart struct {
+	title  string
+	format func(float64) string
+	least  float64 // the axis reaches at least this high, so that noise looks like noise
+	series []series
+}
+
+type series struct {
+	metric, label string
+	scale         float64 // from Ganglia's unit
+}
+
+// Ganglia counts memory in KiB and disks in GB.
+var charts = []chart{
+	{"Load", plainNumber, 1, []series{{"load_one", "1 minute", 1}, {"load_fifteen", "15 minutes", 1}}},
+	{"CPU", percent, 100, []series{{"cpu_user", "user", 1}, {"cpu_system", "system", 1}, {"cpu_nice", "nice", 1}}},
+	{"Memory", byteSize, 1e6, []series{{"mem_free", "free", 1024}, {"mem_cached", "cached", 1024}, {"mem_total", "total", 1024}}},
+	{"Network, per second", byteSize, 1e3, []series{{"bytes_in", "in", 1}, {"bytes_out", "out", 1}}},
+	{"Local disk", byteSize, 1e6, []series{{"disk_free", "free", 1e9}, {"disk_total", "total", 1e9}}},
+	{"Swap", byteSize, 1e6, []series{{"swap_free", "free", 1024}, {"swap_total", "total", 1024}}},
+	{"Processes", plainNumber, 10, []series{{"proc_run", "running", 1}, {"proc_total", "all", 1}}},
+	{"Temperature, °C", plainNumber, 100, []series{{"muster_temperature", "CPU", 1}}},
+}
+
+// graph is a chart with a node's figures, ready to be drawn.
+type graph struct {
+	Title         string
+	Lines         []line
+	Levels, Times []tick
+}
+
+type line struct{ Label, Last, Path string }
+
+type tick struct {
+	At    float64
+	Label string
+}
+
+// drawGraphs leaves out a chart of which the node has sent nothing.
+func drawGraphs(history ganglia.History, span span, end time.Time) (graphs []graph) {
+	x := func(step int) float64 {
+		before := min(max(end.Sub(history.Time(step)).Seconds()/span.length.Seconds(), 0), 1)
+		return plotRight - before*(plotRight-plotLeft)
+	}
+	for _, chart := range charts {
+		g, top := graph{Title: chart.title}, chart.top(history)
+		y := func(value float64) float64 { return plotBottom - max(value, 0)/top*(plotBottom-plotTop) }
+		for _, series := range chart.series {
+			if values, sent := history.Series[series.metric]; sent {
+				g.Lines = append(g.Lines, chart.trace(series, values, x, y))
+			}
+		}
+		for _, share := range []float64{0, 0.5, 1} {
+			g.Levels = append(g.Levels, tick{y(share * top), chart.format(share * top)})
+			moment := end.Add(-time.Duration((1 - share) * float64(span.length)))
+			g.Times = append(g.Times, tick{plotLeft + share*(plotRight-plotLeft), moment.Format(span.clock)})
+		}
+		if g.Lines != nil {
+			graphs = append(graphs, g)
+		}
+	}
+	return graphs
+}
+
+// top is the first round number that no figure exceeds.
+func (c chart) top(history ganglia.History) float64 {
+	highest := c.least
+	for _, series := range c.series {
+		for _, value := range history.Series[series.metric] {
+			if value != nil {
+				highest = max(highest, *value*series.scale)
+			}
+		}
+	}
+	power := math.Pow10(int(math.Log10(highest)))
+	for _, step := range []float64{1, 2, 3, 4, 6, 8} {
+		if step*power >= highest {
+			return step * power
+		}
+	}
+	return 10 * power
+}
+
+// trace lifts the pen over each gap. A lone figure shows as a dot.
+func (c chart) trace(series series, values []*float64, x func(int) float64, y func(float64) float64) line {
+	var path strings.Builder
+	drawn := line{Label: series.label}
+	for i, value := range values {
+		if value == nil {
+			continue
+		}
+		step := "L%.1f %.1f"
+		if i == 0 || values[i-1] == nil {
+			step = "M%.1f %.1fh0"
+		}
+		fmt.Fprintf(&path, step, x(i), y(*value*series.scale))
+		drawn.Last = c.format(*value * series.scale)
+	}
+	drawn.Path = path.String()
+	return drawn
+}
+
+// plainNumber keeps three digits or so.
+func plainNumber(value float64) string {
+	scale := 100.0
+	if value >= 100 {
+		scale = 1
+	} else if value >= 10 {
+		scale = 10
+	}
+	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
+}
+
+func percent(value float64) string { return plainNumber(value) + "%" }
+
+func byteSize(bytes float64) string {
+	units := []string{"B", "kB", "MB", "GB", "TB", "PB"}
+	for ; bytes >= 1000 && len(units) > 1; bytes /= 1000 {
+		units = units[1:]
+	}
+	return plainNumber(bytes) + " " + units[0]
+}

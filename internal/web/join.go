@@ -1,0 +1,131 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"muster/internal/status"
+	"muster/nagios"
+	"muster/racks"
+	"muster/racks/elevation"
+)
+
+// States that the scheduler has no word for.
+const (
+	unreachable = "unreachable"
+	reachable   = "reachable" // in a site with no scheduler
+)
+
+// nodeStates are in the legend's order.
+var nodeStates = []string{
+	status.Idle, status.Busy, reachable, status.Drained, status.Alarm, status.Error,
+	status.ExecdDown, status.Absent, status.Unknown, unreachable,
+}
+
+// Snapshot joins the readings.
+func (r Readings) Snapshot() *Snapshot {
+	s := &Snapshot{
+		Cluster: r.Site.Name, Taken: r.Taken, Sources: r.sources(), Totals: Totals{States: map[string]int{}},
+		Nodes: []*Node{}, Jobs: []*Job{}, Problems: append([]nagios.Problem{}, r.Problems...), Upgrade: r.Upgrade,
+		site: r.Site, room: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
+	}
+	for i, described := range r.Nodes {
+		node := newNode(r.Site, described, r.Report.Nodes[i])
+		if state := r.Report.Nodes[i].Scheduler; state != status.Idle && state != status.Busy {
+			node.Reason = r.Holds[node.Name].String()
+		}
+		s.Nodes, s.byName[node.Name] = append(s.Nodes, node), node
+		s.Totals.States[node.State]++
+		s.Totals.Slots += node.Slots
+		s.Totals.Used += node.Used
+		if node.State != unreachable {
+			s.Totals.Reachable++
+		}
+	}
+	s.joinJobs(r.Report)
+	s.joinImages(r)
+	return s
+}
+
+func newNode(site *racks.Site, described *racks.Node, seen status.Node) *Node {
+	node := &Node{
+		Name: described.Name, IP: described.IP, Rack: described.Rack, Unit: described.Unit, Groups: described.Groups,
+		State: seen.Scheduler, Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
+		Image: site.ImageOf(described), RunningImage: seen.Ganglia.Metrics["muster_image"], described: described,
+	}
+	if !seen.Reachable {
+		node.State = unreachable
+	} else if !site.Services.Scheduler {
+		node.State = reachable
+	}
+	// A node may report anything, and NaN has no form in JSON.
+	if seen.Load != nil && plausible(*seen.Load) {
+		node.Load = seen.Load
+	}
+	if cores, _ := seen.Ganglia.Number("cpu_num"); described.Cores == 0 && plausible(cores) {
+		node.Cores = max(int(cores), 1)
+	}
+	if kibibytes, _ := seen.Ganglia.Number("mem_total"); plausible(kibibytes) {
+		node.MemoryBytes = int64(kibibytes) << 10
+	}
+	if seconds, _ := seen.Ganglia.Number("boottime"); seconds > 0 && plausible(seconds) {
+		node.Booted = time.Unix(int64(seconds), 0)
+	}
+	return node
+}
+
+func plausible(figure float64) bool { return figure >= 0 && figure < 1e11 }
+
+// joinJobs makes one job of the shares that qstat lists under each node.
+func (s *Snapshot) joinJobs(report status.Report) {
+	type key struct {
+		id   int
+		task string
+	}
+	running := map[key]*Job{}
+	for i, node := range s.Nodes {
+		for _, share := range report.Nodes[i].Jobs {
+			job := running[key{share.ID, share.Task}]
+			if job == nil {
+				job = &Job{Job: share}
+				s.Jobs, running[key{share.ID, share.Task}] = append(s.Jobs, job), job
+			} else {
+				job.Slots += share.Slots
+			}
+			if !slices.Contains(node.jobs, job) {
+				job.Nodes, node.jobs = append(job.Nodes, node.Name), append(node.jobs, job)
+			}
+		}
+	}
+	slices.SortFunc(s.Jobs, func(a, b *Job) int {
+		return cmp.Or(a.ID-b.ID, len(a.Task)-len(b.Task), cmp.Compare(a.Task, b.Task))
+	})
+	s.Totals.Running, s.Totals.Waiting = len(s.Jobs), len(report.Waiting)
+	for _, job := range report.Waiting {
+		s.Jobs = append(s.Jobs, &Job{Job: job, Waiting: true})
+	}
+}
+
+func (s *Snapshot) joinImages(r Readings) {
+	images := map[string]*Image{}
+	for _, stored := range r.Images {
+		images[stored.Name] = &Image{Name: stored.Name, Version: stored.Version, Built: stored.Built, Stored: true}
+	}
+	named := func(name string) *Image {
+		if images[name] == nil {
+			images[name] = &Image{Name: name}
+		}
+		return images[name]
+	}
+	for _, node := range s.Nodes {
+		named(node.Image).Assigned++
+		named(node.RunningImage).Running++
+	}
+	delete(images, "")
+	s.Images = []*Image{}
+	for _, name := range racks.SortedKeys(images) {
+		s.Images = append(s.Images, images[name])
+	}
+	slices.SortStableFunc(s.Images, func(a, b *Image) int { return b.Assigned - a.Assigned })
+}

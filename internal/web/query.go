@@ -1,0 +1,72 @@
+package web
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	rowsPerPage = 200
+	maxSetBytes = 4096
+)
+
+func (s *Snapshot) requestedNode(request *http.Request) (*Node, error) {
+	name := request.PathValue("node")
+	if node := s.byName[strings.ToLower(name)]; node != nil {
+		return node, nil
+	}
+	return nil, refuse(http.StatusNotFound, "no such node in the site: %s", name)
+}
+
+// selectNodes gives the nodes that match all of set, state and image.
+func (s *Snapshot) selectNodes(query url.Values) ([]*Node, error) {
+	set, state, image := strings.TrimSpace(query.Get("set")), query.Get("state"), query.Get("image")
+	if state != "" && !slices.Contains(nodeStates, state) {
+		return nil, refuse(http.StatusBadRequest, "%q is not a state; the states are %s", state, strings.Join(nodeStates, ", "))
+	}
+	if len(set) > maxSetBytes {
+		return nil, refuse(http.StatusBadRequest, "the node set is longer than %d bytes", maxSetBytes)
+	}
+	nodes := slices.Clone(s.Nodes)
+	if set != "" {
+		selected, err := s.site.Select(set)
+		if err != nil {
+			return nil, refusal{err, http.StatusBadRequest}
+		}
+		nodes = nodes[:0]
+		for _, node := range selected {
+			nodes = append(nodes, s.byName[node.Name])
+		}
+	}
+	return slices.DeleteFunc(nodes, func(node *Node) bool {
+		return (state != "" && node.State != state) || (image != "" && node.Image != image && node.RunningImage != image)
+	}), nil
+}
+
+// paged is one page of a long table.
+type paged[T any] struct {
+	Rows               []T
+	First, Last, Total int
+	Previous, Next     string // links
+}
+
+// paginate takes a page past the end for the last, since a list shrinks while it is watched.
+func paginate[T any](rows []T, query url.Values) paged[T] {
+	pages := max(1, (len(rows)+rowsPerPage-1)/rowsPerPage)
+	page, _ := strconv.Atoi(query.Get("page"))
+	page = min(max(page, 1), pages)
+	link := func(page int) string {
+		if page < 1 || page > pages {
+			return ""
+		}
+		changed := maps.Clone(query)
+		changed.Set("page", strconv.Itoa(page))
+		return "?" + changed.Encode()
+	}
+	first, last := (page-1)*rowsPerPage, min(page*rowsPerPage, len(rows))
+	return paged[T]{rows[first:last], first + 1, last, len(rows), link(page - 1), link(page + 1)}
+}

@@ -1,0 +1,81 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	ganglia "muster/ganglia-freebsd"
+	"muster/internal/drain"
+	"muster/internal/status"
+	"muster/nagios"
+	image "muster/netboot-image"
+	"muster/racks"
+)
+
+// A source that hangs is given up on. The time for each node lets every probe of a dead cluster time out.
+const (
+	patience        = 20 * time.Second
+	patiencePerNode = 8 * time.Millisecond
+)
+
+// Readings are the sources' answers, before they are joined.
+type Readings struct {
+	Site     *racks.Site
+	Nodes    []*racks.Node // in the order of Report.Nodes
+	Taken    time.Time
+	Report   status.Report
+	Holds    map[string]drain.Holds
+	Problems []nagios.Problem
+	Images   []image.Image
+	Upgrade  *Upgrade
+
+	SiteErr, HistoryErr, NagiosErr, ImagesErr, UpgradeErr error
+}
+
+// Read asks every source at once.
+func Read(ctx context.Context, site *racks.Site) Readings {
+	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(len(site.Nodes))*patiencePerNode)
+	defer cancel()
+	r := Readings{Site: site, Taken: time.Now()}
+	var selectErr, holdsErr error
+	r.Nodes, selectErr = site.Select("@all")
+	r.Holds, holdsErr = drain.Reasons(site)
+	r.SiteErr = errors.Join(selectErr, holdsErr)
+	var sources sync.WaitGroup
+	sources.Go(func() { r.Report = status.Collect(ctx, site, r.Nodes) })
+	if site.Services.Nagios {
+		sources.Go(func() { r.Problems, r.NagiosErr = nagios.Problems(site) })
+	}
+	if site.Services.Gmetad {
+		sources.Go(func() { r.HistoryErr = ganglia.CheckRecording(ctx, site) })
+	}
+	r.Images, r.ImagesErr = image.Store{Dir: site.State("images")}.List()
+	r.Upgrade, r.UpgradeErr = readUpgrade(site)
+	sources.Wait()
+	return r
+}
+
+func (r Readings) sources() []Source {
+	services := r.Site.Services
+	return []Source{
+		newSource(siteSource, true, r.SiteErr),
+		newSource(schedulerSource, services.Scheduler, r.Report.SchedulerErr),
+		newSource(gangliaSource, services.Ganglia, r.Report.GangliaErr),
+		newSource(historySource, services.Gmetad, r.HistoryErr),
+		newSource(nagiosSource, services.Nagios, r.NagiosErr),
+		newSource(imagesSource, true, r.ImagesErr),
+		newSource(upgradeSource, true, r.UpgradeErr),
+	}
+}
+
+func newSource(name string, used bool, err error) Source {
+	switch {
+	case !used:
+		return Source{Name: name, State: "off"}
+	case err != nil:
+		return Source{Name: name, State: "down", Error: err.Error()}
+	}
+	return Source{Name: name, State: "up"}
+}

@@ -1,0 +1,121 @@
+// Package web serves a read-only view of the cluster as pages, JSON and Prometheus metrics.
+//
+// A Watcher asks the sources in the background and joins their answers into a
+// Snapshot. Requests are served from the latest one, and never reach a node.
+package web
+
+import (
+	"net/netip"
+	"sync"
+	"time"
+
+	"muster/nagios"
+	"muster/racks"
+	"muster/racks/elevation"
+	sge "muster/sge-port"
+)
+
+// The sources of a snapshot.
+const (
+	siteSource      = "site"
+	schedulerSource = "scheduler"
+	gangliaSource   = "ganglia"
+	historySource   = "history"
+	nagiosSource    = "nagios"
+	imagesSource    = "images"
+	upgradeSource   = "upgrade"
+)
+
+// Snapshot is the cluster at one moment, and never changes. Its exported fields are all
+// that is published: each is copied in by name, so that a new setting or column cannot leak.
+type Snapshot struct {
+	Cluster  string           `json:"cluster"`
+	Taken    time.Time        `json:"taken"`
+	Sources  []Source         `json:"sources"`
+	Totals   Totals           `json:"totals"`
+	Nodes    []*Node          `json:"nodes"`
+	Jobs     []*Job           `json:"jobs"` // the running ones, then the waiting in the scheduler's order
+	Problems []nagios.Problem `json:"problems"`
+	Images   []*Image         `json:"images"`
+	Upgrade  *Upgrade         `json:"upgrade"`
+
+	site     *racks.Site
+	room     []elevation.Rack
+	byName   map[string]*Node
+	due      time.Time // when a later snapshot should have replaced it
+	rendered sync.Map  // see cached
+}
+
+// Source is something that a snapshot is read from.
+type Source struct {
+	Name  string `json:"name"`
+	State string `json:"state"` // up, down, or off if the site does not run it
+	Error string `json:"error,omitempty"`
+}
+
+// Totals sums the cluster up.
+type Totals struct {
+	States    map[string]int `json:"states"` // how many nodes are in each
+	Reachable int            `json:"reachable"`
+	Slots     int            `json:"slots"`
+	Used      int            `json:"slots_used"`
+	Running   int            `json:"jobs_running"`
+	Waiting   int            `json:"jobs_waiting"`
+}
+
+// Node is one node.
+type Node struct {
+	Name         string     `json:"name"`
+	IP           netip.Addr `json:"ip"`
+	Rack         int        `json:"rack,omitempty"`
+	Unit         int        `json:"unit,omitempty"`
+	Groups       []string   `json:"groups,omitempty"`
+	State        string     `json:"state"` // a word of nodeStates
+	Reason       string     `json:"reason,omitempty"`
+	Cores        int        `json:"cores"`
+	Slots        int        `json:"slots"`
+	Used         int        `json:"slots_used"`
+	Load         *float64   `json:"load"` // over a minute; nil if Ganglia does not hear the node
+	MemoryBytes  int64      `json:"memory_bytes,omitempty"`
+	Booted       time.Time  `json:"booted,omitzero"`
+	Image        string     `json:"image,omitempty"` // what it is set to boot
+	RunningImage string     `json:"running_image,omitempty"`
+
+	described *racks.Node
+	jobs      []*Job
+}
+
+// Job is a job, or one task of an array, with the slots that it has on all its nodes.
+type Job struct {
+	sge.Job
+	Waiting bool     `json:"waiting"`
+	Nodes   []string `json:"nodes,omitempty"`
+}
+
+// Image is an image that is in the store, or that a node is set to boot or runs.
+type Image struct {
+	Name     string    `json:"name"`
+	Version  string    `json:"version,omitempty"`
+	Built    time.Time `json:"built,omitzero"`
+	Stored   bool      `json:"stored"`
+	Assigned int       `json:"nodes_assigned"`
+	Running  int       `json:"nodes_running"`
+}
+
+// Up says whether the source answered.
+func (s *Snapshot) Up(name string) bool { return s.source(name).State == "up" }
+
+func (s *Snapshot) source(name string) Source {
+	for _, source := range s.Sources {
+		if source.Name == name {
+			return source
+		}
+	}
+	return Source{}
+}
+
+// cached renders something once for each snapshot. The key must not come from the request's text.
+func (s *Snapshot) cached(key string, render func() ([]byte, error)) ([]byte, error) {
+	once, _ := s.rendered.LoadOrStore(key, sync.OnceValues(render))
+	return once.(func() ([]byte, error))()
+}
