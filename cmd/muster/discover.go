@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	dhcptftp "muster/dhcp-tftp"
+	"muster/internal/apply"
+	"muster/racks"
+)
+
+func init() { register(discoverCommand) }
+
+// discovery is one run of the command.
+type discovery struct {
+	add, watch, long, asJSON, noApply bool
+	since, timeout                    time.Duration
+	prefix                            string
+	count, rack, unit, cores          uint16
+	groups                            []string
+}
+
+func discoverCommand() *cobra.Command {
+	var d discovery
+	command := &cobra.Command{
+		Use:   "discover",
+		Short: "List unknown machines that ask for DHCP, or add them as they are powered on",
+		Long: `List the MACs that ask for DHCP and are not in the site, in the order in which they were powered on.
+--add makes nodes of them in that order. --watch passes over those that are on already, and waits for more.`,
+		Example: "  muster discover --long\n  muster discover --watch --add --rack 3 --unit 1 --count 32",
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			for flag, needs := range map[string]string{"rack": "add", "unit": "add", "cores": "add", "group": "add", "no-apply": "add", "timeout": "watch"} {
+				if command.Flags().Changed(flag) && !command.Flags().Changed(needs) {
+					return usagef("--%s goes with --%s", flag, needs)
+				}
+			}
+			if d.prefix = strings.ToLower(strings.NewReplacer(":", "", "-", "", ".", "").Replace(d.prefix)); strings.Trim(d.prefix, "0123456789abcdef") != "" {
+				return usagef("--prefix takes the start of a MAC, such as 3c:ec:ef")
+			}
+			return d.run(command.Context())
+		},
+	}
+	flags := command.Flags()
+	flags.DurationVar(&d.since, "since", time.Hour, "leave out machines that have been silent for this long")
+	flags.StringVar(&d.prefix, "prefix", "", "only MACs that start so, which keeps BMCs and switches out")
+	flags.BoolVarP(&d.long, "long", "l", false, "print a table, with times and addresses from the pool")
+	flags.BoolVar(&d.asJSON, "json", false, "print an object for each machine")
+	flags.BoolVar(&d.watch, "watch", false, "wait for machines to be powered on")
+	flags.DurationVar(&d.timeout, "timeout", 0, "stop watching after this long")
+	flags.Uint16Var(&d.count, "count", 0, "stop after `N` machines")
+	flags.BoolVar(&d.add, "add", false, "add each as a node, and print its name")
+	flags.Uint16Var(&d.rack, "rack", 1, "the rack `N` of the new nodes")
+	flags.Uint16Var(&d.unit, "unit", 0, "the first one's place `U`; the others follow upwards")
+	flags.Uint16Var(&d.cores, "cores", 0, "the number `N` of job slots of each")
+	flags.StringSliceVar(&d.groups, "group", nil, "a group for them to join; may be repeated")
+	flags.BoolVar(&d.noApply, "no-apply", false, "change the site only; leave muster apply for later")
+	for _, pair := range [][]string{{"long", "json", "add"}, {"long", "json", "watch"}} {
+		command.MarkFlagsMutuallyExclusive(pair...)
+	}
+	return command
+}
+
+func (d *discovery) run(ctx context.Context) error {
+	since := time.Now().Add(-d.since)
+	found, err := d.look(since)
+	if err != nil {
+		return err
+	}
+	if d.watch {
+		return d.follow(ctx, since, found)
+	}
+	if d.count > 0 {
+		found = found[:min(len(found), int(d.count))]
+	}
+	switch {
+	case d.asJSON:
+		return printJSON(found)
+	case len(found) == 0 && d.add:
+		return fmt.Errorf("no unknown machine has asked for DHCP within %s", d.since)
+	case len(found) == 0:
+		note("no unknown machine has asked for DHCP within %s", d.since)
+		return nil
+	case d.long:
+		return printTable(strangerRows(found))
+	}
+	return d.take(ctx, found)
+}
+
+func (d *discovery) look(since time.Time) ([]dhcptftp.Stranger, error) {
+	site, err := racks.Load(siteDir())
+	if err != nil {
+		return nil, err
+	}
+	found, err := dhcptftp.Strangers(site, since)
+	return slices.DeleteFunc(found, func(s dhcptftp.Stranger) bool {
+		return !strings.HasPrefix(strings.ReplaceAll(s.MAC, ":", ""), d.prefix)
+	}), err
+}
+
+// follow leaves the order to the log, so machines that start during an apply keep their places.
+func (d *discovery) follow(ctx context.Context, since time.Time, early []dhcptftp.Stranger) error {
+	seen, started := map[string]bool{}, time.Now()
+	for _, stranger := range early {
+		seen[stranger.MAC] = true
+		note("passing over %s, which has been asking since %s", stranger.MAC, stranger.First.Format(time.Stamp))
+	}
+	note("watching: power the machines on one by one; Ctrl-C ends it")
+	for taken := 0; d.count == 0 || taken < int(d.count); time.Sleep(time.Second / 2) {
+		if late := d.timeout > 0 && time.Since(started) > d.timeout; late && d.count > 0 {
+			return fmt.Errorf("only %d of %d machines asked within %s", taken, d.count, d.timeout)
+		} else if late {
+			break
+		}
+		found, err := d.look(since)
+		if found = slices.DeleteFunc(found, func(s dhcptftp.Stranger) bool { return seen[s.MAC] }); d.count > 0 {
+			found = found[:min(len(found), int(d.count)-taken)]
+		}
+		if err == nil && len(found) > 0 {
+			err = d.take(ctx, found)
+		}
+		if err != nil {
+			return err
+		}
+		for _, stranger := range found {
+			seen[stranger.MAC], taken = true, taken+1
+		}
+	}
+	return nil
+}
+
+// take prints the machines, or adds them.
+func (d *discovery) take(ctx context.Context, found []dhcptftp.Stranger) error {
+	cell := func(number uint16) string { return strings.TrimPrefix(strconv.Itoa(int(number)), "0") }
+	var macs []string
+	table := &racks.Table{Columns: racks.BaseColumns}
+	for _, stranger := range found {
+		macs = append(macs, stranger.MAC)
+		table.Rows = append(table.Rows, racks.Row{Cells: []string{"", stranger.MAC, "", cell(d.rack), cell(d.unit), cell(d.cores), strings.Join(d.groups, " ")}})
+		if d.unit > 0 {
+			d.unit++
+		}
+	}
+	if !d.add {
+		return printLines(macs)
+	}
+	note("found %s", strings.Join(macs, " "))
+	if err := addNodes(table, 0); err != nil || d.noApply {
+		return err
+	}
+	if _, err := apply.Apply(ctx, siteDir(), apply.Options{Changes: os.Stderr}); err != nil {
+		return fmt.Errorf("the site is saved, but not wholly applied; mend this and run `muster apply`:\n%w", err)
+	}
+	return nil
+}
+
+func strangerRows(found []dhcptftp.Stranger) [][]string {
+	rows := [][]string{{"MAC", "FIRST", "LAST", "REQUESTS", "ADDRESS"}}
+	for _, s := range found {
+		address, _ := s.Address.MarshalText()
+		rows = append(rows, []string{s.MAC, s.First.Format(time.DateTime), s.Last.Format(time.DateTime), strconv.Itoa(s.Requests), string(address)})
+	}
+	return rows
+}
