@@ -102,7 +102,7 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	if options.Wired {
+	if options.Wired && !l.hasFreeBSDHead() { // which has no ipmitool
 		if err := l.Wire(ctx, false); err != nil {
 			return err
 		}
