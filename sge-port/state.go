@@ -70,6 +70,8 @@ func (c Cell) State(ctx context.Context) (State, error) {
 		}
 		return r
 	}, out)
+	// Grid Engine 8.1.9 misspells the entity for "<".
+	printable = strings.ReplaceAll(printable, "%lt;", "&lt;")
 	if err := xml.Unmarshal([]byte(printable), &document); err != nil {
 		return State{}, fmt.Errorf("qmaster does not answer: qstat: %w", err)
 	}
