@@ -17,7 +17,7 @@ var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"age":   func(moment time.Time) string { return briefly(time.Since(moment)) },
-	"bytes": func(count int64) string { return fmt.Sprintf("%.1f GiB", float64(count)/(1<<30)) },
+	"bytes": func(count int64) string { return byteSize(float64(count)) },
 	"load":  func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
 	"fold":  nodeset.Fold,
 	"join":  strings.Join,
