@@ -40,6 +40,11 @@ type Platform struct {
 
 	BaculaDirector, BaculaStorage, BaculaClient Daemon
 	BaculaConsoleConfig                         string
+	BaculaScripts, BaculaPidDir                 string
+	// BaculaCatalog is the database that the package is built for; BaculaSchema is its SQL for SQLite's tables.
+	BaculaCatalog, BaculaSchema string
+	// SGEState lists the folders in which qmaster keeps its cell and spool.
+	SGEState []string
 }
 
 // Daemon is a service's name under the init system, and its main settings file.
@@ -83,6 +88,10 @@ var Platforms = map[string]Platform{
 		BaculaStorage:       Daemon{"bacula-sd", "/usr/local/etc/bacula/bacula-sd.conf"},
 		BaculaClient:        Daemon{"bacula-fd", "/usr/local/etc/bacula/bacula-fd.conf"},
 		BaculaConsoleConfig: "/usr/local/etc/bacula/bconsole.conf",
+		BaculaScripts:       "/usr/local/share/bacula",
+		BaculaPidDir:        "/var/run",
+		BaculaCatalog:       "postgresql",
+		SGEState:            []string{"/var/db/sge/default", "/var/spool/gridengine/qmaster"},
 	},
 	"debian": {
 		Name: "debian", SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
@@ -121,6 +130,11 @@ var Platforms = map[string]Platform{
 		BaculaStorage:       Daemon{"bacula-sd", "/etc/bacula/bacula-sd.conf"},
 		BaculaClient:        Daemon{"bacula-fd", "/etc/bacula/bacula-fd.conf"},
 		BaculaConsoleConfig: "/etc/bacula/bconsole.conf",
+		BaculaScripts:       "/etc/bacula/scripts",
+		BaculaPidDir:        "/run/bacula",
+		BaculaCatalog:       "sqlite",
+		BaculaSchema:        "/usr/share/dbconfig-common/data/bacula-director-sqlite3/install/sqlite3",
+		SGEState:            []string{"/var/lib/gridengine/default", "/var/spool/gridengine"},
 	},
 }
 

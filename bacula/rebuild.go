@@ -1,0 +1,100 @@
+package bacula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+// Preview extracts the head's backup aside, and loads the site that it has in siteDir.
+// That shows the backup to be readable, and fit for this head, before anything is changed.
+func (s Shelf) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
+	aside := filepath.Join(s.Work, "head")
+	if err := os.Mkdir(aside, 0o700); err != nil {
+		return nil, err
+	}
+	if err := s.ExtractHead(ctx, aside); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(aside, siteDir, racks.SettingsFile)); err != nil {
+		return nil, fmt.Errorf("the backup has no site in %s: name the folder that it was in with --site", siteDir)
+	}
+	site, err := racks.Load(filepath.Join(aside, siteDir))
+	if err != nil {
+		return nil, err
+	}
+	if site.Dir = siteDir; s.Tape == "" && !sameFolder(site.Backup.Volumes, s.Source) {
+		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
+	}
+	return site, nil
+}
+
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Install puts the site, its state, the scheduler's spool and the catalog in place. It leaves their daemons stopped.
+func (s Shelf) Install(ctx context.Context, site *racks.Site) error {
+	platform := site.Platform
+	daemons, spools := []racks.Daemon{platform.BaculaDirector, platform.BaculaStorage, platform.BaculaClient}, []string{}
+	if site.Services.Scheduler {
+		daemons, spools = append(daemons, platform.Qmaster), platform.SGEState
+	}
+	for _, daemon := range daemons {
+		if _, err := service.Run(ctx, platform.Control("status", daemon.Name)...); err != nil {
+			continue
+		}
+		if _, err := service.Run(ctx, platform.Control("stop", daemon.Name)...); err != nil {
+			return err
+		}
+	}
+	// Two spools must not mix. One that is here, such as a new package makes, is kept aside.
+	suffix := ".before-" + time.Now().Format("20060102-150405")
+	for _, spool := range spools {
+		if err := os.Rename(spool, spool+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := s.ExtractHead(ctx, "/"); err != nil {
+		return err
+	}
+	// A new system may have given the daemons' accounts other numbers.
+	at := placesOf(site)
+	for owner, trees := range map[string][]string{"sgeadmin": spools, account: {at.Dump, at.Stamps, site.Backup.Volumes}} {
+		for _, tree := range trees {
+			if tree == "" {
+				continue
+			}
+			if _, err := service.Run(ctx, "chown", "-RH", owner+":"+owner, tree); err != nil {
+				return err
+			}
+		}
+	}
+	return settings{Site: site, places: at}.catalog(ctx, "load")
+}
+
+// RestoreRest brings back, in place, what the head's own backup leaves to the other jobs.
+func (d *Director) RestoreRest(ctx context.Context) error {
+	var faults []error
+	for _, job := range Jobs(d.site) {
+		if job.Name == HeadJob {
+			continue
+		}
+		d.say("restoring %s", strings.Join(job.Roots, " "))
+		missing, err := d.restore(ctx, job, job.Roots, "/", time.Time{})
+		if faults = append(faults, err); len(missing) > 0 {
+			faults = append(faults, fmt.Errorf("the backup does not have %s", strings.Join(missing, ", ")))
+		}
+	}
+	return errors.Join(faults...)
+}

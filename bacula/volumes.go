@@ -1,0 +1,108 @@
+package bacula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Shelf reads volumes with Bacula's stand-alone tools, which need no daemon, catalog or site.
+type Shelf struct {
+	Source string // a folder of volumes, or a tape drive
+	Tape   string // the label of the tape in the drive
+	Work   string // an empty folder of the caller's
+}
+
+const shelfConfig = `Storage { Name = shelf; WorkingDirectory = "%[1]s"; Pid Directory = "%[1]s" }
+Director { Name = shelf; Password = "unused" }
+Device { Name = shelf; Archive Device = "%[2]s"; Media Type = Any; Automatic Mount = yes; Random Access = %[3]s }
+`
+
+// session is one job on a volume.
+type session struct{ volume, job, id, time string }
+
+var jobEdge = regexp.MustCompile(`(Begin|End) Job Session Record:.*SessId=(\d+) SessTime=(\d+).*\n\s*(.*)`)
+
+func (s Shelf) config() string    { return filepath.Join(s.Work, "bacula-sd.conf") }
+func (s Shelf) bootstrap() string { return filepath.Join(s.Work, "head.bsr") }
+
+func (s Shelf) volumes() (names []string, err error) {
+	if s.Tape != "" {
+		return []string{s.Tape}, nil
+	}
+	entries, err := os.ReadDir(s.Source)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), HeadJob+".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// FindHead picks the newest backup of the head that ran to its end, and gives its name.
+// A recycled volume keeps its first name, so each is read.
+func (s Shelf) FindHead(ctx context.Context, say func(format string, args ...any)) (string, error) {
+	random := "no"
+	if info, err := os.Stat(s.Source); err != nil {
+		return "", err
+	} else if info.IsDir() {
+		random = "yes"
+	} else if s.Tape == "" {
+		return "", fmt.Errorf("%s is no folder of volumes; for a tape drive, name the tape with --tape", s.Source)
+	}
+	volumes, err := s.volumes()
+	if err == nil {
+		err = os.WriteFile(s.config(), fmt.Appendf(nil, shelfConfig, escapeQuotes.Replace(s.Work), escapeQuotes.Replace(s.Source), random), 0o600)
+	}
+	if err != nil {
+		return "", err
+	}
+	var whole []session
+	for _, volume := range volumes {
+		listing, err := run(ctx, "", "bls", "-j", "-c", s.config(), "-V", volume, "shelf")
+		if errors.Is(err, exec.ErrNotFound) {
+			return "", err
+		}
+		found := wholeSessions(volume, listing)
+		if whole = append(whole, found...); len(found) == 0 {
+			say("%s holds no whole backup of the head:\n\t%s", volume, lastLines(listing))
+		}
+	}
+	if len(whole) == 0 {
+		return "", fmt.Errorf("%s has no whole backup of the head", s.Source)
+	}
+	// A job's name ends in the time at which it began.
+	newest := slices.MaxFunc(whole, func(a, b session) int { return strings.Compare(a.job, b.job) })
+	return newest.job, os.WriteFile(s.bootstrap(), fmt.Appendf(nil, "Volume=\"%s\"\nVolSessionId=%s\nVolSessionTime=%s\n", newest.volume, newest.id, newest.time), 0o600)
+}
+
+func wholeSessions(volume, listing string) (whole []session) {
+	names := map[string]string{}
+	for _, match := range jobEdge.FindAllStringSubmatch(listing, -1) {
+		key, rest := match[2]+"/"+match[3], match[4]
+		if name, named := strings.CutPrefix(rest, "Job="+HeadJob+"."); match[1] == "Begin" && named {
+			names[key] = HeadJob + "." + strings.Fields(name)[0]
+		} else if match[1] == "End" && names[key] != "" && strings.Contains(rest, "Status=T") {
+			whole = append(whole, session{volume, names[key], match[2], match[3]})
+		}
+	}
+	return whole
+}
+
+// ExtractHead writes the files of the backup that FindHead picked under dest.
+func (s Shelf) ExtractHead(ctx context.Context, dest string) error {
+	out, err := run(ctx, "", "bextract", "-c", s.config(), "-b", s.bootstrap(), "shelf", dest)
+	if fault := extractFault.FindString(out); err == nil && fault != "" {
+		return fmt.Errorf("bextract: %s", fault)
+	}
+	return err
+}
+
+// bextract goes on after an error, and exits with 0.
+var extractFault = regexp.MustCompile(`(?m)^.* JobId 0: (Fatal error|Error): .*$`)

@@ -1,0 +1,46 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"muster/racks"
+)
+
+// Only applies just the named daemons' services. A head that is being rebuilt
+// needs Bacula before it has the images that a whole apply insists on.
+func Only(ctx context.Context, site *racks.Site, options Options, names ...string) error {
+	if err := checkHead(site); err != nil {
+		return err
+	}
+	unlock, err := lockState(site)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	wanted, err := render(site, site, true)
+	r := &run{Options: options, site: site}
+	for _, daemon := range wanted.daemons {
+		if slices.Contains(names, daemon.Name) {
+			err = errors.Join(err, r.converge(ctx, daemon))
+		}
+	}
+	return err
+}
+
+// Stopped lists the daemons that the site needs and that do not run.
+func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error) {
+	wanted, err := render(site, site, false)
+	for _, needed := range wanted.all() {
+		for i, daemon := range needed.Daemons {
+			if probe(site, needed, i)(ctx) != nil {
+				daemons = append(daemons, daemon)
+			}
+		}
+	}
+	return daemons, err
+}
+
+// CheckHead fails unless this process is root on the site's head.
+func CheckHead(site *racks.Site) error { return checkHead(site) }
