@@ -12,18 +12,22 @@ import (
 func (r Report) Screen() (rows [][]string, summary string) {
 	type kind struct {
 		reachable, monitored bool
-		scheduler            string
+		scheduler, reason    string
 	}
 	var kinds []kind
 	alike := map[kind][]Node{}
 	for _, node := range r.Nodes {
-		k := kind{node.Reachable, node.Load != nil, node.Scheduler}
+		k := kind{node.Reachable, node.Load != nil, node.Scheduler, node.Reason}
 		if alike[k] = append(alike[k], node); len(alike[k]) == 1 {
 			kinds = append(kinds, k)
 		}
 	}
-	// The node set comes last, since it can be long.
+	// The node set and the reason come last, since they can be long.
 	rows = [][]string{{"COUNT", "SSH", "SCHEDULER", "JOBS", "SLOTS", "LOAD", "NODES"}}
+	explained := slices.ContainsFunc(kinds, func(k kind) bool { return k.reason != "" })
+	if explained {
+		rows[0] = append(rows[0], "REASON")
+	}
 	for _, k := range kinds {
 		sum, reach := total(alike[k]), "unreachable"
 		if k.reachable {
@@ -33,6 +37,9 @@ func (r Report) Screen() (rows [][]string, summary string) {
 			strconv.Itoa(len(sum.names)), reach, k.scheduler, strconv.Itoa(len(sum.jobs)),
 			fmt.Sprintf("%d/%d", sum.used, sum.slots), loadRange(sum.loads), nodeset.Fold(sum.names),
 		})
+		if last := len(rows) - 1; explained {
+			rows[last] = append(rows[last], k.reason)
+		}
 	}
 	all := total(r.Nodes)
 	return rows, fmt.Sprintf("nodes: %d, reachable: %d; slots in use: %d of %d; jobs running: %d, waiting: %d",

@@ -2,6 +2,7 @@
 package status
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/netip"
@@ -40,6 +41,7 @@ type Node struct {
 	Name      string    `json:"name"`
 	Reachable bool      `json:"reachable"` // its sshd accepts a connection
 	Scheduler string    `json:"scheduler"`
+	Reason    string    `json:"reason"` // why it is drained, or what its health sensor finds
 	Slots     int       `json:"slots"`
 	Used      int       `json:"slots_used"`
 	Jobs      []sge.Job `json:"jobs"`
@@ -93,6 +95,7 @@ func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) Report 
 			state.Load = &load
 		}
 	}
+	report.SchedulerErr = cmp.Or(report.SchedulerErr, explain(ctx, site, report.Nodes, scheduler.Hosts))
 	return report
 }
 
