@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"muster/internal/doctor"
+)
+
+func init() { register(doctorCommand) }
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the head from DHCP to qmaster, and say how to mend it",
+		Long: `Check each link of the head's chain, in the order in which a booting node needs it. It changes nothing.
+Mend the first failure first: later ones often follow from it. The exit status is 1 if a check fails.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			findings := doctor.Examine(command.Context(), siteDir())
+			if asJSON {
+				err = printJSON(findings)
+			} else {
+				err = printLines(findingLines(findings))
+			}
+			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.State == doctor.Failed }) {
+				return exitStatus(exitFailed)
+			}
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each check")
+	return command
+}
+
+func findingLines(findings []doctor.Finding) (lines []string) {
+	for _, finding := range findings {
+		lines = append(lines, fmt.Sprintf("%-8s %-9s %s", finding.State, finding.Check, strings.Join(strings.Fields(finding.Detail), " ")))
+		if finding.Mend != "" {
+			lines = append(lines, fmt.Sprintf("%18s mend: %s", "", finding.Mend))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,71 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"muster/internal/access"
+	"muster/internal/fanout"
+	"muster/internal/status"
+	"muster/racks"
+	"muster/racks/nodeset"
+	sge "muster/sge-port"
+)
+
+// loginSample is enough nodes to tell a fault of the head's from a dead node.
+const loginSample = 8
+
+func login(ctx context.Context, site *racks.Site) Finding {
+	nodes := make([]*racks.Node, min(len(site.Nodes), loginSample))
+	for i := range nodes {
+		nodes[i] = site.Nodes[i*len(site.Nodes)/len(nodes)]
+	}
+	options := access.AsRoot(site)
+	options.CommandTimeout = 30 * time.Second
+	outputs, err := fanout.Gather(ctx, access.Targets(nodes), "true", options)
+	if err != nil {
+		return failed(err, reapply+", which writes the keys")
+	}
+	var results []fanout.Result
+	for _, output := range outputs {
+		if results = append(results, output.Result); output.Status == fanout.OK {
+			return passed("root logs in to %s", output.Node)
+		}
+	}
+	return failed(strings.Join(fanout.Summary(results), "; "), "check the cluster's switch and the nodes' power; a node with another key than the head's needs a reboot")
+}
+
+// troubles are the states in which a node takes no jobs and nobody chose that, the head's faults first.
+var troubles = []struct {
+	state   string
+	finding func(problem any, mend string) Finding
+	mend    string
+}{
+	{status.Absent, failed, reapply},
+	{status.Error, warned, "read the cause in `qstat -f -explain E`, mend it, then `qmod -c '*'`"},
+	{status.ExecdDown, warned, "run `kickexecds`, and `muster power cycle` for those that stay down"},
+	{status.Alarm, warned, "`muster status` gives each one's fault"},
+}
+
+func qmaster(ctx context.Context, site *racks.Site) Finding {
+	report := status.Collect(ctx, site, site.Nodes)
+	if report.SchedulerErr != nil {
+		return failed(report.SchedulerErr, reapply+"; if that does not help, read /var/spool/gridengine/qmaster/messages")
+	}
+	if _, err := sge.CellOf(site).Run(ctx, "qconf", "-sss"); err != nil {
+		return failed("qmaster runs without its scheduler, so no job starts", "run `qconf -at scheduler`")
+	}
+	for _, trouble := range troubles {
+		var names []string
+		for _, node := range slices.DeleteFunc(slices.Clone(report.Nodes), func(node status.Node) bool { return node.Scheduler != trouble.state }) {
+			names = append(names, node.Name)
+		}
+		if len(names) > 0 {
+			return trouble.finding(fmt.Sprintf("%s: %s", trouble.state, nodeset.Fold(names)), trouble.mend)
+		}
+	}
+	return passed("it schedules, and hears every node")
+}
