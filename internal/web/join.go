@@ -32,9 +32,6 @@ func (r Readings) Snapshot() *Snapshot {
 	}
 	for i, described := range r.Nodes {
 		node := newNode(r.Site, described, r.Report.Nodes[i])
-		if state := r.Report.Nodes[i].Scheduler; state != status.Idle && state != status.Busy {
-			node.Reason = r.Holds[node.Name].String()
-		}
 		s.Nodes, s.byName[node.Name] = append(s.Nodes, node), node
 		s.Totals.States[node.State]++
 		s.Totals.Slots += node.Slots
@@ -51,7 +48,7 @@ func (r Readings) Snapshot() *Snapshot {
 func newNode(site *racks.Site, described *racks.Node, seen status.Node) *Node {
 	node := &Node{
 		Name: described.Name, IP: described.IP, Rack: described.Rack, Unit: described.Unit, Groups: described.Groups,
-		State: seen.Scheduler, Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
+		State: seen.Scheduler, Reason: seen.Reason, Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
 		Image: site.ImageOf(described), RunningImage: seen.Ganglia.Metrics["muster_image"], described: described,
 	}
 	if !seen.Reachable {

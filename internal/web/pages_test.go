@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"muster/internal/drain"
 	"muster/internal/web"
 	"muster/internal/web/webtest"
 	sge "muster/sge-port"
@@ -115,8 +114,7 @@ func TestOthersTextStaysText(t *testing.T) {
 	const markup = `"'><script>alert(1)</script>`
 	readings := madeUp(t, 10, "")
 	node, notANumber := &readings.Report.Nodes[0], math.NaN()
-	node.Jobs[0].Name, node.Jobs[0].Owner, node.Jobs[0].Task = markup, markup, markup
-	node.Scheduler, readings.Holds = "drained", map[string]drain.Holds{node.Name: {{Reason: markup}}}
+	node.Jobs[0].Name, node.Jobs[0].Owner, node.Jobs[0].Task, node.Reason = markup, markup, markup, markup
 	node.Ganglia.Metrics, node.Load = map[string]string{"muster_image": markup, "boottime": "1e300", "mem_total": "-Inf"}, &notANumber
 	readings.Problems[0].Output, readings.Problems[0].Host, readings.HistoryErr = markup, markup, errors.New(markup)
 	readings.Upgrade = &web.Upgrade{Image: markup, Failure: markup}
@@ -129,6 +127,7 @@ func TestOthersTextStaysText(t *testing.T) {
 			t.Errorf("%s is not JSON: %s", route, body)
 		}
 	}
+	v.get("/nodes", 200, `<td class="prose"><bdi>&#34;&#39;&gt;&lt;script`)
 	v.get("/nodes?set=%3Cb%3Ebold", 400, "!<b>bold")
 	v.get("/%3Cb%3Ebold", 404, "!<b>bold")
 }

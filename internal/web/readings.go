@@ -2,12 +2,10 @@ package web
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
 	ganglia "muster/ganglia-freebsd"
-	"muster/internal/drain"
 	"muster/internal/status"
 	"muster/nagios"
 	image "muster/netboot-image"
@@ -26,7 +24,6 @@ type Readings struct {
 	Nodes    []*racks.Node // in the order of Report.Nodes
 	Taken    time.Time
 	Report   status.Report
-	Holds    map[string]drain.Holds
 	Problems []nagios.Problem
 	Images   []image.Image
 	Upgrade  *Upgrade
@@ -39,10 +36,7 @@ func Read(ctx context.Context, site *racks.Site) Readings {
 	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(len(site.Nodes))*patiencePerNode)
 	defer cancel()
 	r := Readings{Site: site, Taken: time.Now()}
-	var selectErr, holdsErr error
-	r.Nodes, selectErr = site.Select("@all")
-	r.Holds, holdsErr = drain.Reasons(site)
-	r.SiteErr = errors.Join(selectErr, holdsErr)
+	r.Nodes, r.SiteErr = site.Select("@all")
 	var sources sync.WaitGroup
 	sources.Go(func() { r.Report = status.Collect(ctx, site, r.Nodes) })
 	if site.Services.Nagios {
