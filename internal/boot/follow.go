@@ -145,7 +145,8 @@ func (f *follower) probe(ctx context.Context, scheduler func() (sge.State, error
 			continue
 		}
 		probes.Go(func() error {
-			if knock(ctx, n.node, sshPort) != nil {
+			// sshd complains on the console of each knock, so one that it answers is the last.
+			if n.Stage < SSH && knock(ctx, n.node, sshPort) != nil {
 				return nil
 			}
 			if seen[i] = SSH; f.goal() == Execd && knock(ctx, n.node, sge.ExecdPort) == nil {
