@@ -154,6 +154,11 @@ func runBuilder(ctx context.Context, work *workspace, kit, obj string, recipe Re
 func (s Store) failedLogs(name string) string { return s.folder(".failed-" + name) }
 
 func (s Store) explainFailure(name, obj string, cause error) error {
+	// On a full disk the logs cannot say so.
+	var disk syscall.Statfs_t
+	if syscall.Statfs(obj, &disk) == nil && int64(disk.Bavail)*int64(disk.Bsize) < 1<<20 {
+		return fmt.Errorf("the build of %s failed: the disk is full under %s", name, s.Dir)
+	}
 	report, err := os.ReadFile(filepath.Join(obj, "failed"))
 	if err != nil {
 		return fmt.Errorf("the build of %s stopped: %w", name, cause)

@@ -69,8 +69,9 @@ func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 	l.Fails(t, "grep -a FreeBSD "+consoleOf(stranger))
 }
 
-// One story, since each boot is slow: an image whose rc fails, one that runs
-// Linux programs, and the way back. Each ssh checks the host key of the first boot.
+// One story, since each boot is slow: an image with no kernel, then with an rc
+// that fails, then running a Linux program; and the way back.
+// Each ssh checks the host key of the first boot.
 func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l := labtest.FreeBSD(t)
 	name, id := l.Nodes[0], lab.MachineID(lab.NodeMAC(1))
@@ -88,13 +89,19 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l.Sh(t, `cd /etc/muster; mkdir -p overlays/all/etc/rc.conf.d; echo 'stop_boot true' >overlays/all/etc/rc.conf.d/hostname
 		muster image use next `+name)
 	l.Fails(t, "muster image remove next", name+" would boot it")
-	seen := l.Sh(t, "wc -c <"+consoleOf(lab.NodeMAC(1)))
+	const inKernelFolder = `cd "$(muster image path next)/boot/kernel"; `
+	l.Sh(t, inKernelFolder+"mv kernel away")
+	console := consoleOf(lab.NodeMAC(1))
+	console = "tail -c +" + l.Sh(t, "wc -c <"+console) + " " + console
 	l.Room().Sh(t, "machine off "+id+"; machine on "+id)
-	l.Eventually(t, "tail -c +"+seen+" "+consoleOf(lab.NodeMAC(1)), "muster: boot failed: /etc/rc stopped")
 
-	// Nobody touches the node: it tries again by itself.
+	// Nobody touches the node from here on: it tries again by itself.
+	l.Eventually(t, console, "muster: boot failed: the kernel did not load")
+	l.Sh(t, inKernelFolder+"mv away kernel")
+	l.Eventually(t, console, "muster: boot failed: /etc/rc stopped")
 	l.Sh(t, "rm /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
-	l.On(name).Eventually(t, "cat /etc/muster-image", "next")
+	must(t, l.AwaitNodes(t.Context(), name))
+	l.On(name).Is(t, "cat /etc/muster-image", "next")
 	l.On(name).Sh(t, "/home/linux-program --help", "Usage:")
 
 	l.Sh(t, "muster image rollback "+name, "will boot lab next")

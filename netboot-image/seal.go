@@ -82,6 +82,9 @@ func packEtc(root string, archive *os.File) error {
 		if err != nil {
 			return err
 		}
+		if target != "" {
+			header.Mode = 0o755 // Linux gives every link 0777, and FreeBSD does not
+		}
 		err = out.WriteHeader(&tar.Header{
 			Format: tar.FormatGNU, Name: file[len(root)+1:], ModTime: builtTime, Typeflag: header.Typeflag,
 			Linkname: target, Size: header.Size, Mode: header.Mode, Uid: header.Uid, Gid: header.Gid,

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	image "muster/netboot-image"
+	"muster/netboot-image/imagetest"
 )
 
 func (w workshop) wantDifferences(got []image.Difference, err error, want ...string) {
@@ -116,5 +117,20 @@ func TestAKilledBuildLeavesAWholeImageOrNone(t *testing.T) {
 		} else if time.Now().After(deadline) {
 			t.Fatalf("later builds did not clear away %v", left)
 		}
+	}
+}
+
+func TestAFullDiskLeavesNoImage(t *testing.T) {
+	if exec.Command("unshare", "--mount", "true").Run() != nil {
+		t.Skip("needs a Linux mount namespace, for a small file system")
+	}
+	w := newWorkshop(t, imagetest.File("./large", 0o644, strings.Repeat("x", 2<<20)))
+	self, err := os.Executable()
+	must(t, err)
+	const script = `mkdir "$1/images" && mount -t tmpfs -o size=1m tmpfs "$1/images" && ! "$0" build "$1" a && ls -A "$1/images"`
+	out, err := exec.Command("unshare", "--mount", "sh", "-c", script, self, w.dir).CombinedOutput()
+	must(t, err)
+	if text := string(out); !strings.Contains(text, "disk is full") || strings.Contains(text, "\na\n") || strings.Contains(text, "\n.work-") {
+		t.Errorf("a build on a full disk says and leaves:\n%s", text)
 	}
 }

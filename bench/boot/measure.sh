@@ -19,7 +19,8 @@ boot() {
 	start=$(date +%s.%N)
 	machine on $id
 	# A short limit for each try, since TCP backs off from a machine that is not up.
-	on_head timeout 900 sh -c "until busybox nc -w 1 $address 22 </dev/null 2>&1 | grep -q SSH-; do sleep 0.2; done"
+	on_head timeout 900 sh -c "until busybox nc -w 1 $address 22 </dev/null; do sleep 0.2; done" >/dev/null 2>&1
+	on_head ssh-keyscan -T 60 -t ed25519 $address 2>/dev/null | grep -q ssh-ed25519
 	end=$(date +%s.%N)
 	kill $!
 	wait $! || true

@@ -78,6 +78,10 @@ cust_install_files() {
 }
 
 cust_pkgng() {
+	if [ -z "$NANO_PACKAGE_DIR" ] && [ "$NANO_PACKAGE_LIST" = "*" ] && [ ! -d "$NANO_TOOLS/Pkg" ]; then
+		pprint 1 "no packages: there is no folder $NANO_TOOLS/Pkg in $PWD"
+		return 0
+	fi
 	set -f
 	# shellcheck disable=SC2086 # a list of words
 	"$MUSTER_TOOL" install-packages "$NANO_OBJ" "${NANO_PACKAGE_DIR:-$NANO_TOOLS/Pkg}" \

@@ -71,6 +71,9 @@ type catalog struct {
 // choosePackages finds the packages that names or file patterns ask for, and
 // returns each after its dependencies.
 func choosePackages(dir string, wanted []string) ([]*Package, error) {
+	if _, err := os.Stat(dir); err != nil {
+		return nil, fmt.Errorf("NANO_PACKAGE_DIR: %w", err)
+	}
 	c := catalog{dir: dir, opened: map[string]*Package{}, chosen: map[string]*Package{}}
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == "Latest" && entry.IsDir() {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+	"syscall"
 )
 
 // source is the kind of an archive.
@@ -58,7 +59,7 @@ func (w *World) unpack(file string, kind source) error {
 		err = errors.Join(u.out.Close(), buffered.Flush())
 	}
 	_ = pipe.Close()
-	if failure := explain(bsdtar.Wait(), complaint.String()); err == nil || strings.Contains(complaint.String(), "No space") {
+	if failure := explain(bsdtar.Wait(), complaint.String()); err == nil || errors.Is(err, syscall.EPIPE) {
 		err = failure
 	}
 	if err == nil {
