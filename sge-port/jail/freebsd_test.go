@@ -1,0 +1,71 @@
+package jail_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"muster/lab/labtest"
+)
+
+// leftovers prints "none" once no job has a jail, mount, limit or private folder on the node.
+const leftovers = `{ jls name; mount -p; rctl; ls /tmp /var/run/job-jails; } | grep 'job[0-9]*_[0-9]' || echo none`
+
+// runJob submits a script and gives its output once it has ended.
+func runJob(t *testing.T, user labtest.Shell, options, script string, wants ...string) string {
+	t.Helper()
+	return user.Sh(t, fmt.Sprintf(`cd; rm -f jail.out
+		echo %s | timeout 240 qsub -sync y -j y -o jail.out %s >/dev/null
+		cat jail.out; rm jail.out`, shellescape.Quote(script), options), wants...)
+}
+
+func TestFreeBSDJobJails(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	if !l.ImageHas("etc/local/rc.d/sge_execd") {
+		t.Skip("the lab's image has no Grid Engine; run `make packages` first")
+	}
+	demo, node, onNode := l.As("demo"), l.On(l.Nodes[0]), "-l hostname="+l.Nodes[0]
+
+	t.Run("two users, one of whose jobs daemonizes", func(t *testing.T) {
+		l.Sh(t, "muster user add neighbour")
+		t.Cleanup(func() { l.Sh(t, "muster user remove neighbour") })
+		node.Eventually(t, "id neighbour", "neighbour")
+
+		job := demo.Sh(t, `echo 'echo x | tee /tmp/secret /var/tmp/secret; daemon -f sleep 7771; sleep 7772' |
+			qsub -terse -j y -o /dev/null -l h_vmem=200M `+onNode)
+		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
+		node.Eventually(t, "ps -axww -o command -J job"+job+"_0_all_q", "sleep 7772")
+		node.Sh(t, "rctl; test ! -e /tmp/secret", fmt.Sprint("vmemoryuse:deny=", (200+64)<<20), "maxproc:deny=512")
+
+		seen := runJob(t, l.As("neighbour"), onNode, `ps -axww -o user,command; ls /tmp /var/tmp
+			touch /tmp/mine $TMPDIR/mine && echo writable`, "neighbour", "writable")
+		for _, hidden := range []string{"sleep 777", "secret", "sshd", job + ".1.all.q\n"} {
+			if strings.Contains(seen, hidden) {
+				t.Errorf("the neighbour's job sees %q:\n%s", hidden, seen)
+			}
+		}
+		node.Sh(t, "cpuset -g -j job"+job+"_0_all_q | head -n 1; echo .", "mask: 0\n")
+
+		demo.Sh(t, "qdel "+job)
+		node.Eventually(t, leftovers, "none")
+		node.Fails(t, "pgrep -f '^sleep 777'")
+	})
+
+	t.Run("a job that takes too much memory", func(t *testing.T) {
+		runJob(t, demo, onNode+" -l h_rss=50M", `dd if=/dev/zero of=/dev/null bs=20m count=1 && echo small fits
+			dd if=/dev/zero of=/dev/null bs=200m count=5000; echo large ends with $?`, "small fits", "large ends with 137")
+	})
+
+	t.Run("parallel tasks", func(t *testing.T) {
+		runJob(t, demo, "-pe mpi 4", `touch /tmp/master
+			for host in $(cut -d " " -f 1 $PE_HOSTFILE); do
+				qrsh -inherit -nostdin $host 'daemon -f sleep 7773; echo jailed $(sysctl -n security.jail.jailed) $(ls /tmp/master 2>/dev/null).'
+			done`, "jailed 1 /tmp/master.\n", "jailed 1 .")
+		for _, name := range l.Nodes {
+			l.On(name).Eventually(t, leftovers, "none")
+			l.On(name).Fails(t, "pgrep -f '^sleep 777'")
+		}
+	})
+}
