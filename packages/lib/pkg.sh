@@ -28,6 +28,7 @@ write_package() {
 packing_list() {
 	{
 		[ ! -f "$RECIPE/port/pkg-plist" ] || cat "$RECIPE/port/pkg-plist"
+		cat "$TMPPLIST"
 		eval "printf '%s\n' $(port_var PLIST_FILES)"
 		for name in $(port_var USE_RC_SUBR); do echo "@(root,wheel,0755) etc/rc.d/$name"; done
 	} | substitute PLIST_SUB

@@ -64,11 +64,12 @@ in_sources() {
 output=$1
 shift
 unset MAKEFLAGS MFLAGS CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBS PREFIX DESTDIR
-export LC_ALL=C STAGEDIR="$WRKDIR/stage" DEPENDS_ROOT="$WRKDIR/depends"
+export LC_ALL=C STAGEDIR="$WRKDIR/stage" DEPENDS_ROOT="$WRKDIR/depends" TMPPLIST="$WRKDIR/plist"
 PREFIX=$(port_var PREFIX) WRKSRC=$(port_var WRKSRC) FILESDIR=$(port_var FILESDIR)
 CFLAGS=$(port_var CFLAGS) CPPFLAGS=$(port_var CPPFLAGS) LDFLAGS=$(port_var LDFLAGS)
 rm -rf "$STAGEDIR" "$DEPENDS_ROOT"
 mkdir -p "$DEPENDS_ROOT" "$STAGEDIR$PREFIX"
+: >"$TMPPLIST"
 (cd "$STAGEDIR$PREFIX" && mkdir -p bin etc/rc.d include lib libdata/pkgconfig libexec sbin \
 	share/man/man1 share/man/man3 share/man/man5 share/man/man8)
 for dependency; do

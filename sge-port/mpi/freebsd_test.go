@@ -1,0 +1,67 @@
+// Package mpi_test runs the MPICH package under Grid Engine on the lab's FreeBSD nodes.
+package mpi_test
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"muster/lab/labtest"
+)
+
+func TestFreeBSDMPICHIsTightlyIntegrated(t *testing.T) {
+	const name, bin = "mpich", "/usr/local/mpi/mpich/bin"
+	lab := labtest.FreeBSD(t)
+	// Asking for every slot puts ranks on both nodes.
+	ranks := 0
+	for _, slots := range strings.Fields(lab.Sh(t, `qstat -f | awk '/@/ { split($3, n, "/"); print n[3] }'`)) {
+		count, err := strconv.Atoi(slots)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ranks += count
+	}
+	submit := func(t *testing.T, seconds int) (job, output string) {
+		job = lab.As("demo").Sh(t, fmt.Sprintf("cd; qsub -terse -N %s -j y -b y -pe mpi %d %s/mpiexec %[3]s/mpi-hello %d",
+			name, ranks, bin, seconds))
+		t.Cleanup(func() { _, _ = lab.Try("qdel " + job) })
+		output = "cat ~demo/" + name + ".o" + job
+		for rank := range ranks {
+			lab.Eventually(t, output, fmt.Sprintf("rank %d of %d on ", rank, ranks))
+		}
+		return job, output
+	}
+
+	t.Run("ranks on every node are accounted", func(t *testing.T) {
+		const seconds = 2
+		job, output := submit(t, seconds)
+		lab.Eventually(t, "qstat -j "+job+" 2>&1 || true", "do not exist")
+		printed := lab.Sh(t, output)
+		for _, node := range lab.Nodes {
+			if !strings.Contains(printed, " on "+node) {
+				t.Errorf("no rank ran on %s:\n%s", node, printed)
+			}
+		}
+		// The first node's ranks alone would come to little over half of this.
+		lab.Eventually(t, fmt.Sprintf(`qacct -j %s | awk '$1 == "cpu" { sum += $2 } END { print (sum >= %d ? "enough" : sum) }'`,
+			job, ranks*seconds), "enough")
+		if failed := regexp.MustCompile(`(?m)^(exit_status|failed) +[1-9].*`).FindString(lab.Sh(t, "qacct -j "+job)); failed != "" {
+			t.Errorf("%s\n%s", failed, printed)
+		}
+	})
+
+	t.Run("qdel kills ranks on every node", func(t *testing.T) {
+		job, _ := submit(t, 3600)
+		const count = `echo "[$(ps -U demo -o comm= | grep -c mpi-hello)]"`
+		for _, node := range lab.Nodes {
+			lab.On(node).Sh(t, "pgrep -U demo mpi-hello")
+		}
+		lab.As("demo").Sh(t, "qdel "+job)
+		for _, node := range lab.Nodes {
+			lab.On(node).Eventually(t, count, "[0]")
+		}
+		lab.Eventually(t, "qstat -j "+job+" 2>&1 || true", "do not exist")
+	})
+}
