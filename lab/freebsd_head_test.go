@@ -1,0 +1,57 @@
+package lab_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"muster/lab"
+	"muster/lab/labtest"
+	"muster/racks/service"
+)
+
+func TestFreeBSDHead(t *testing.T) {
+	// The shared lab lends its sets and packages.
+	shared := labtest.FreeBSD(t).Dir
+	binary := filepath.Join(t.TempDir(), "muster")
+	_, err := service.RunWith(t.Context(), []string{"CGO_ENABLED=0", "GOOS=freebsd", "GOARCH=amd64"}, "go", "build", "-o", binary, "muster/cmd/muster")
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkFreeBSDHead(t, labtest.Start(t, lab.Options{Nodes: 2, FreeBSD: lab.FreeBSD{
+		Sets: filepath.Join(shared, "sets"), Packages: filepath.Join(shared, "Pkg"), MemoryMB: 1024, HeadBinary: binary,
+	}}))
+}
+
+func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
+	l.Is(t, "uname", "FreeBSD")
+	l.Sh(t, "onallnodes -b 'uname; kenv boot.nfsroot.server'", "r01n[01-02]", "FreeBSD\n"+lab.HeadAddress)
+	l.Sh(t, "service -e", "/rpcbind", "/nfsd", "/mountd", "/dnsmasq", "/sge_qmaster", "/gmond")
+
+	t.Run("an MPI job runs across the nodes", func(t *testing.T) {
+		const bin = "/usr/local/mpi/mpich/bin/"
+		demo := l.As(lab.DemoUser)
+		demo.Sh(t, "timeout 600 qsub -sync y -j y -o mpi.out -b y -pe mpi 4 "+bin+"mpiexec "+bin+"mpi-hello || { cat mpi.out; exit 1; }")
+		out := demo.Sh(t, "cat mpi.out")
+		for _, node := range l.Nodes {
+			if strings.Count(out, " of 4 on "+node) != 2 {
+				t.Errorf("want two ranks on %s:\n%s", node, out)
+			}
+		}
+	})
+
+	t.Run("qrsh gives its command's status", func(t *testing.T) {
+		l.As(lab.DemoUser).Is(t, `qrsh -now no 'uname; exit 7' </dev/null || echo $?`, "FreeBSD\n7")
+	})
+
+	t.Run("apply mends a stopped daemon, and then changes nothing", func(t *testing.T) {
+		l.Sh(t, "service dnsmasq stop; muster apply", "dnsmasq is not running")
+		l.Sh(t, "muster apply", "nothing")
+	})
+
+	t.Run("an export that mountd would drop is refused", func(t *testing.T) {
+		l.Sh(t, `cd /usr/local/etc/muster; cp cluster.toml /tmp; printf '[[mounts]]\npath = "/usr/aero"\n' >>cluster.toml`)
+		l.Fails(t, "muster apply", "/usr/aero are on one file system")
+		l.Fails(t, "grep aero /etc/exports")
+	})
+}
