@@ -10,7 +10,9 @@ type Platform struct {
 	// Control gives the command for enable, status, restart, reload or stop.
 	Control func(verb, daemon string) []string
 	// AddUser gives the commands that make an account with its group and home.
-	AddUser func(name, uid string) [][]string
+	AddUser func(name, uid, fullName string) [][]string
+	// RemoveUser, followed by a name, is the command that deletes an account and its group, and no file.
+	RemoveUser []string
 
 	Dnsmasq Daemon
 	// LogRotation is the file, and the line with the log's path as %s, that keeps dnsmasq's log small.
@@ -23,6 +25,8 @@ type Platform struct {
 
 	Qmaster Daemon
 	SGERoot string
+	// SGECommon is the cell's common folder, by a path that can be made before the cell is.
+	SGECommon string
 	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
 	SGETools string
 
@@ -55,12 +59,13 @@ var Platforms = map[string]Platform{
 	"freebsd": {
 		Name: "freebsd", SiteDir: "/usr/local/etc/muster", StateDir: "/var/db/muster",
 		Control: func(verb, daemon string) []string { return []string{"service", daemon, verb} },
-		AddUser: func(name, uid string) [][]string {
+		AddUser: func(name, uid, fullName string) [][]string {
 			return [][]string{
 				{"pw", "groupadd", name, "-g", uid},
-				{"pw", "useradd", name, "-u", uid, "-g", uid, "-m", "-d", "/home/" + name, "-s", "/bin/sh"},
+				{"pw", "useradd", name, "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh"},
 			}
 		},
+		RemoveUser:      []string{"pw", "userdel", "-n"},
 		Dnsmasq:         Daemon{"dnsmasq", "/usr/local/etc/dnsmasq.conf"},
 		LogRotationFile: "/usr/local/etc/newsyslog.conf.d/muster.conf",
 		LogRotation:     "%s nobody:wheel 640 3 10000 * - /var/run/dnsmasq.pid SIGUSR2\n",
@@ -69,6 +74,7 @@ var Platforms = map[string]Platform{
 		ExportsSyntax:   "mountd",
 		Qmaster:         Daemon{Name: "sge_qmaster"},
 		SGERoot:         "/usr/local/sge",
+		SGECommon:       "/var/db/sge/default/common",
 		Gmond:           Daemon{"gmond", "/usr/local/etc/gmond.conf"},
 		Gmetad:          Daemon{"gmetad", "/usr/local/etc/gmetad.conf"},
 		RRDDir:          "/var/db/ganglia/rrds",
@@ -96,12 +102,13 @@ var Platforms = map[string]Platform{
 	"debian": {
 		Name: "debian", SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
 		Control: func(verb, daemon string) []string { return []string{"systemctl", verb, daemon} },
-		AddUser: func(name, uid string) [][]string {
+		AddUser: func(name, uid, fullName string) [][]string {
 			return [][]string{
 				{"groupadd", "-f", "-g", uid, name},
-				{"useradd", "-u", uid, "-g", uid, "-m", "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
+				{"useradd", "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
 			}
 		},
+		RemoveUser:      []string{"userdel", "--force"},
 		Dnsmasq:         Daemon{"dnsmasq", "/etc/dnsmasq.d/muster.conf"},
 		LogRotationFile: "/etc/logrotate.d/muster",
 		LogRotation:     "%s {\n\tsize 10M\n\trotate 3\n\tcopytruncate\n\tmissingok\n}\n",
@@ -110,6 +117,7 @@ var Platforms = map[string]Platform{
 		ExportsSyntax:   "ganesha",
 		Qmaster:         Daemon{Name: "gridengine-master"},
 		SGERoot:         "/var/lib/gridengine",
+		SGECommon:       "/var/lib/gridengine/default/common",
 		SGETools:        "/usr/lib/gridengine",
 		Gmond:           Daemon{"ganglia-monitor", "/etc/ganglia/gmond.conf"},
 		Gmetad:          Daemon{"gmetad", "/etc/ganglia/gmetad.conf"},

@@ -1,8 +1,34 @@
 package racks
 
+import (
+	"fmt"
+	"regexp"
+)
+
 // Scheduler is the [scheduler] table.
-type Scheduler struct{}
+type Scheduler struct {
+	// ShortPercent of the slots, rounded down, are kept for jobs that ask for at most ShortMinutes.
+	ShortPercent int `toml:"short_percent"`
+	ShortMinutes int `toml:"short_minutes"`
+	// DefaultMemory is the h_vmem of each slot of a job that asks for none. Empty is no limit.
+	DefaultMemory string `toml:"default_memory"`
+}
 
-var defaultScheduler = Scheduler{}
+const maxShortMinutes = 7 * 24 * 60
 
-func (Scheduler) check() error { return nil }
+var (
+	defaultScheduler = Scheduler{ShortPercent: 5, ShortMinutes: 60}
+	memorySize       = regexp.MustCompile(`^([1-9][0-9]{0,5}[MG])?$`)
+)
+
+func (s Scheduler) check() error {
+	switch {
+	case s.ShortPercent < 0 || s.ShortPercent > 90:
+		return fmt.Errorf("scheduler.short_percent %d is not from 0 to 90", s.ShortPercent)
+	case s.ShortMinutes < 1 || s.ShortMinutes > maxShortMinutes:
+		return fmt.Errorf("scheduler.short_minutes %d is not from 1 to %d", s.ShortMinutes, maxShortMinutes)
+	case !memorySize.MatchString(s.DefaultMemory):
+		return fmt.Errorf("scheduler.default_memory %q is not a size such as 500M or 2G", s.DefaultMemory)
+	}
+	return nil
+}

@@ -14,6 +14,8 @@ func describe(site *racks.Site) []byte {
 	queue := object{{"qname", Queue}, {"hostlist", allHosts}, {"pe_list", strings.Join(racks.SortedKeys(parallel), " ")}, {"slots", "1"}}
 	out := fmt.Appendf([]byte(service.Banner), "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
 		clusterPolicy(site), schedulerPolicy(site), withSlots(queue, groups), queuePolicy(site))
+	out = fmt.Appendf(out, "\n# qconf -sc\n%s\n# qconf -se global\ncomplex_values %s\n\n# qconf -srqs\n%s\n# qconf -sstree\n%s",
+		complexPolicy(site), clusterTotals(site), memoryQuota, shareTree)
 	for _, name := range racks.SortedKeys(parallel) {
 		out = fmt.Appendf(out, "\n# qconf -sp\npe_name %s\n%s", name, parallel[name])
 	}

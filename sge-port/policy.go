@@ -1,6 +1,9 @@
 package sge
 
 import (
+	"cmp"
+	"fmt"
+
 	"muster/racks"
 	"muster/sge-port/jail"
 )
@@ -26,8 +29,52 @@ func schedulerPolicy(*racks.Site) object {
 		{"flush_submit_sec", "1"},
 		{"flush_finish_sec", "1"},
 		{"schedd_job_info", "true"},
+		// A job's place in line: first its -p, then its owner's share, and last its width and age.
+		{"weight_tickets_share", "1000000"},
+		{"weight_priority", "100"},
+		{"weight_ticket", "1"},
+		{"weight_urgency", "0.01"},
+		{"max_reservation", "32"},
+		// Were it INFINITY, one job with no h_rt would count as ending in time for a reservation behind another.
+		{"default_duration", "8760:00:00"},
 	}
 }
+
+// complexPolicy gives lines of qconf -sc: shortcut, type, relation, requestable, consumable, default and urgency.
+func complexPolicy(*racks.Site) object {
+	return object{
+		{bookedMemory, bookedMemory + " MEMORY <= YES YES 0 0"},
+		{longSlots, longSlots + " INT <= YES YES 1 0"},
+	}
+}
+
+// clusterTotals are the resources of the cluster as a whole. Memory is bounded by memoryQuota,
+// but once reservations are on, a consumable with no total anywhere is an "unknown resource".
+func clusterTotals(site *racks.Site) string {
+	return fmt.Sprintf("%s=%d,%s=99999999G", longSlots, cmp.Or(longLimit(site), 9999999), bookedMemory)
+}
+
+// memoryQuota books jobs against the memory that each node reports, so the site need not list it.
+const memoryQuota = `{
+name muster_memory
+description "Jobs on a node may not ask for more memory than it has"
+enabled TRUE
+limit hosts {*} to booked_memory=$mem_total
+}
+`
+
+// shareTree has the one leaf "default", which stands for each user, with equal shares.
+const shareTree = `id=0
+name=Root
+type=0
+shares=1
+childnodes=1
+id=1
+name=default
+type=0
+shares=100
+childnodes=NONE
+`
 
 func queuePolicy(*racks.Site) object {
 	return object{
@@ -46,5 +93,5 @@ func environments(*racks.Site) map[string]object {
 			{"job_is_first_task", "FALSE"}, {"start_proc_args", "NONE"}, {"stop_proc_args", "NONE"},
 		}
 	}
-	return map[string]object{"mpi": environment("$fill_up"), "smp": environment("$pe_slots")}
+	return map[string]object{"mpi": environment("$fill_up"), "pvm": environment("$fill_up"), "smp": environment("$pe_slots")}
 }

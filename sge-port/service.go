@@ -38,7 +38,7 @@ func Service(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Name: "scheduler",
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
-		Files: []service.File{{Path: site.State("scheduler.txt"), Data: describe(site)}},
+		Files: append(submitFiles(site), service.File{Path: site.State("scheduler.txt"), Data: describe(site)}),
 		Prepare: func(ctx context.Context) error {
 			if platform.SGETools == "" {
 				return nil

@@ -48,10 +48,6 @@ type State struct {
 
 // State asks qmaster for every host and job.
 func (c Cell) State(ctx context.Context) (State, error) {
-	out, err := c.Run(ctx, "qstat", "-f", "-u", "*", "-xml")
-	if err != nil {
-		return State{}, fmt.Errorf("qmaster does not answer: %w", err)
-	}
 	var document struct {
 		XMLName xml.Name `xml:"job_info"`
 		Queues  []struct {
@@ -63,17 +59,8 @@ func (c Cell) State(ctx context.Context) (State, error) {
 		} `xml:"queue_info>Queue-List"`
 		Waiting []Job `xml:"job_info>job_list"`
 	}
-	// A job's name may hold any bytes, and one such job must not hide the cluster.
-	printable := strings.Map(func(r rune) rune {
-		if (r < ' ' && r != '\n' && r != '\t') || r == 0xfffe || r == 0xffff {
-			return '?'
-		}
-		return r
-	}, out)
-	// Grid Engine 8.1.9 misspells the entity for "<".
-	printable = strings.ReplaceAll(printable, "%lt;", "&lt;")
-	if err := xml.Unmarshal([]byte(printable), &document); err != nil {
-		return State{}, fmt.Errorf("qmaster does not answer: qstat: %w", err)
+	if err := c.qstat(ctx, &document, "-f", "-u", "*"); err != nil {
+		return State{}, err
 	}
 	state := State{Hosts: make(map[string]Host, len(document.Queues)), Waiting: document.Waiting}
 	for _, instance := range document.Queues {
@@ -85,4 +72,25 @@ func (c Cell) State(ctx context.Context) (State, error) {
 		state.Hosts[shortName(name)] = host
 	}
 	return state, nil
+}
+
+// qstat reads qstat's XML into document.
+func (c Cell) qstat(ctx context.Context, document any, options ...string) error {
+	out, err := c.Run(ctx, append([]string{"qstat", "-xml"}, options...)...)
+	if err != nil {
+		return fmt.Errorf("qmaster does not answer: %w", err)
+	}
+	// A job's name may hold any bytes, and one such job must not hide the cluster.
+	printable := strings.Map(func(r rune) rune {
+		if (r < ' ' && r != '\n' && r != '\t') || r == 0xfffe || r == 0xffff {
+			return '?'
+		}
+		return r
+	}, out)
+	// Grid Engine 8.1.9 misspells the entity for "<".
+	printable = strings.ReplaceAll(printable, "%lt;", "&lt;")
+	if err := xml.Unmarshal([]byte(printable), document); err != nil {
+		return fmt.Errorf("qmaster does not answer: qstat: %w", err)
+	}
+	return nil
 }

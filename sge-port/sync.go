@@ -51,7 +51,7 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	if err := s.saveLedger(); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context, map[string][]string) error{s.addHosts, s.fillGroups, s.applyPolicy, s.updateQueue, s.removeGroups, s.removeHosts} {
+	for _, step := range []func(context.Context, map[string][]string) error{s.addHosts, s.fillGroups, s.applyResources, s.applyPolicy, s.updateQueue, s.removeGroups, s.removeHosts} {
 		if err = step(ctx, wanted); err != nil {
 			break
 		}

@@ -4,6 +4,7 @@ package access
 import (
 	_ "embed"
 	"fmt"
+	"strings"
 
 	"muster/internal/fanout"
 	"muster/racks"
@@ -11,8 +12,12 @@ import (
 	"muster/racks/service"
 )
 
-//go:embed sshd_config.tmpl
-var sshdTemplate string
+var (
+	//go:embed sshd_config.tmpl
+	sshdTemplate string
+	//go:embed sshd.sh
+	sshdHook []byte
+)
 
 // Hosts puts the cluster first in the head's hosts file, ahead of any line that
 // gives the head's name a loopback address, which Grid Engine refuses.
@@ -20,7 +25,7 @@ func Hosts(site *racks.Site) service.Service {
 	return service.Service{Name: "hosts", Files: []service.File{{Path: "/etc/hosts", Data: site.HostLines(), Share: service.FirstBlock}}}
 }
 
-// SSH lets the head's root into every node, and makes each node's key known to the head.
+// SSH lets the head's root and the admins into every node, and makes each node's key known to the head.
 func SSH(site *racks.Site, keys *secrets.Store) service.Service {
 	var knownHosts []byte
 	for _, node := range site.Nodes {
@@ -36,6 +41,7 @@ Match localuser root
 	IdentityFile ~/.ssh/id_rsa
 Match all
 `, secrets.KnownHostsFile(site), secrets.AdminKeyFile(site))
+	rootKeys := append([]string{"ssh-ed25519 " + keys.AdminKey().Public + " muster"}, site.Access.RootKeys...)
 	return service.Service{
 		Name: "ssh",
 		Files: []service.File{
@@ -45,7 +51,8 @@ Match all
 		},
 		NodeFiles: []service.File{
 			{Path: "/etc/ssh/sshd_config", Data: service.RenderConfig(sshdTemplate, site)},
-			{Path: "/etc/ssh/authorized_keys/root", Data: []byte("ssh-ed25519 " + keys.AdminKey().Public + " muster\n")},
+			{Path: "/etc/ssh/authorized_keys/root", Data: []byte(strings.Join(rootKeys, "\n") + "\n")},
+			{Path: "/etc/muster/configure.d/sshd.sh", Data: sshdHook},
 		},
 		NodeSettings: func(*racks.Node) map[string]string {
 			return map[string]string{"sshd_enable": "YES", "sshd_rsa_enable": "NO", "sshd_ecdsa_enable": "NO"}

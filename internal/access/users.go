@@ -1,11 +1,11 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
-	"os/user"
-	"strconv"
+	"strings"
 
 	"muster/racks"
 	"muster/racks/service"
@@ -14,43 +14,39 @@ import (
 //go:embed accounts.sh
 var accountsHook []byte
 
+// Home is a user's home, on the head and on nodes.
+func Home(name string) string { return homes + "/" + name }
+
+const homes = "/home"
+
 // Users gives the site's users an account on the head and on every node. Nodes get no password.
 func Users(site *racks.Site) service.Service {
 	var passwd, group []byte
 	for _, name := range racks.SortedKeys(site.Users) {
-		passwd = fmt.Appendf(passwd, "%s:*:%d:%[2]d:%[1]s:/home/%[1]s:/bin/sh\n", name, site.Users[name].UID)
-		group = fmt.Appendf(group, "%s:*:%d:\n", name, site.Users[name].UID)
+		user := site.Users[name]
+		passwd = fmt.Appendf(passwd, "%s:*:%d:%[2]d:%s:%s:/bin/sh\n", name, user.UID, cmp.Or(user.FullName, name), Home(name))
+		group = fmt.Appendf(group, "%s:*:%d:\n", name, user.UID)
+	}
+	var settings map[string]string
+	if nis := site.NIS; nis.Domain != "" {
+		// The star stands in for the hash that NIS may hold.
+		passwd, group = append(passwd, "+:*:::::\n"...), append(group, "+:*::\n"...)
+		settings = map[string]string{
+			"nisdomainname": nis.Domain, "rpcbind_enable": "YES", "nis_client_enable": "YES",
+			// Ask these servers, and believe no other.
+			"nis_client_flags": "-m -S " + nis.Domain + "," + strings.Join(nis.Servers, ","),
+		}
 	}
 	return service.Service{
 		Name: "users",
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
-			return addToHead(ctx, site, dryRun, report)
+			return syncHead(ctx, site, dryRun, report)
 		},
 		NodeFiles: []service.File{
 			{Path: "/etc/muster/passwd", Data: passwd},
 			{Path: "/etc/muster/group", Data: group},
 			{Path: "/etc/muster/configure.d/accounts.sh", Data: accountsHook},
 		},
+		NodeSettings: func(*racks.Node) map[string]string { return settings },
 	}
-}
-
-func addToHead(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
-	for _, name := range racks.SortedKeys(site.Users) {
-		uid := strconv.Itoa(site.Users[name].UID)
-		if account, err := user.Lookup(name); err == nil && account.Uid == uid {
-			continue
-		} else if err == nil {
-			return fmt.Errorf("%s has uid %s on the head, but %s in the site", name, account.Uid, uid)
-		}
-		report("add the account " + name)
-		if dryRun {
-			continue
-		}
-		for _, command := range site.Platform.AddUser(name, uid) {
-			if _, err := service.Run(ctx, command...); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 
+	"muster/internal/access"
 	"muster/racks"
 	"muster/racks/secrets"
 	"muster/racks/service"
@@ -54,6 +55,9 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		if err := site.CheckImage(image); err != nil {
 			return false, err
 		}
+	}
+	if err := access.CheckUsers(ctx, site); err != nil {
+		return false, err
 	}
 	wanted, err := render(site, site, !options.DryRun)
 	if err != nil {

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"muster/internal/access"
+	"muster/internal/fanout"
+	"muster/racks"
+)
+
+func init() { register(userCommand) }
+
+func userCommand() *cobra.Command {
+	return parent("user", "Add, remove and list users", userAddCommand(), thenPush(userRemoveCommand()), userListCommand(), userPushCommand())
+}
+
+// thenPush is thenApply, after which the running nodes take the change.
+func thenPush(command *cobra.Command) *cobra.Command {
+	change := thenApply(command).RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if err := change(command, args); err != nil || !applies(command) {
+			return err
+		}
+		return pushSettings(command.Context(), nil)
+	}
+	return command
+}
+
+func applies(command *cobra.Command) bool {
+	later, _ := command.Flags().GetBool("no-apply")
+	return !later
+}
+
+// pushSettings has running nodes take their settings afresh. A node that is off is no failure.
+func pushSettings(ctx context.Context, sets []string) error {
+	site, nodes, err := loadNodes(sets)
+	if err != nil || len(nodes) == 0 {
+		return err
+	}
+	options := access.AsRoot(site)
+	options.Fanout, options.CommandTimeout = 512, 3*time.Minute
+	outputs, err := fanout.Gather(ctx, access.Targets(nodes), "/usr/libexec/muster/fetch-settings", options)
+	if err != nil {
+		return err
+	}
+	var results []fanout.Result
+	count := map[fanout.Status]int{}
+	for _, output := range outputs {
+		results = append(results, output.Result)
+		count[output.Status]++
+	}
+	note("%d of %d nodes have the change", count[fanout.OK], len(nodes))
+	for _, line := range fanout.Summary(results) {
+		note("%s", line)
+	}
+	if count[fanout.OK] < len(nodes) {
+		note("the others take it when they boot, or from `muster user push`")
+	}
+	if count[fanout.OK]+count[fanout.Unreachable] < len(nodes) {
+		return exitStatus(exitFailed)
+	}
+	return nil
+}
+
+func userPushCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "push [SET...]",
+		Short: "Have running nodes take the accounts and ssh rules that apply last rendered",
+		Long: `Have the nodes, or all of them, fetch their settings again. Jobs are not disturbed.
+user add and user remove do this themselves; run it after editing cluster.toml and applying.`,
+		ValidArgsFunction: completeNodes,
+		RunE:              func(command *cobra.Command, sets []string) error { return pushSettings(command.Context(), sets) },
+	}
+}
+
+func userListCommand() *cobra.Command {
+	type listed struct {
+		Name     string `json:"name"`
+		UID      int    `json:"uid"`
+		Admin    bool   `json:"admin"`
+		Home     string `json:"home"`
+		FullName string `json:"full_name"`
+	}
+	var long, asJSON bool
+	command := &cobra.Command{
+		Use:   "list",
+		Short: "List the site's users",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			site, err := racks.Load(siteDir())
+			if err != nil {
+				return err
+			}
+			if site.NIS.Domain != "" {
+				note("the users of the NIS domain %s are not listed", site.NIS.Domain)
+			}
+			users, rows := []listed{}, [][]string{{"NAME", "UID", "ADMIN", "HOME", "FULL NAME"}}
+			for _, name := range racks.SortedKeys(site.Users) {
+				user := listed{name, site.Users[name].UID, slices.Contains(site.Access.Admins, name), access.Home(name), site.Users[name].FullName}
+				users = append(users, user)
+				rows = append(rows, []string{name, strconv.Itoa(user.UID), map[bool]string{true: "yes"}[user.Admin], user.Home, user.FullName})
+			}
+			switch {
+			case asJSON:
+				return printJSON(users)
+			case long:
+				return printTable(rows)
+			}
+			return printLines(racks.SortedKeys(site.Users))
+		},
+	}
+	command.Flags().BoolVarP(&long, "long", "l", false, "print a table")
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each user")
+	command.MarkFlagsMutuallyExclusive("long", "json")
+	return command
+}

@@ -1,0 +1,93 @@
+package access
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strconv"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+// made holds the name of each account that muster ever made on the head, by uid. It deletes
+// no other. An entry outlives its account, whose files may lie anywhere.
+type made map[int]string
+
+func madeFile(site *racks.Site) string { return site.State("accounts.json") }
+
+func readMade(site *racks.Site) (made, error) {
+	accounts := made{}
+	data, err := os.ReadFile(madeFile(site))
+	if err == nil {
+		err = json.Unmarshal(data, &accounts)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", madeFile(site), err)
+	}
+	return accounts, nil
+}
+
+func (m made) enter(site *racks.Site, name string, uid int) error {
+	m[uid] = name
+	data, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	return racks.ReplaceFile(madeFile(site), data, 0o644)
+}
+
+// syncHead makes and deletes the head's accounts. CheckUsers has seen that none clashes.
+func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
+	ours, err := readMade(site)
+	if err != nil {
+		return err
+	}
+	present, err := localAccounts()
+	if err != nil {
+		return err
+	}
+	for _, uid := range racks.SortedKeys(ours) {
+		name := ours[uid]
+		if _, wanted := site.Users[name]; wanted || present[name].id != uid {
+			continue
+		}
+		if report("remove the account " + name + "; " + Home(name) + " stays"); !dryRun {
+			if _, err := service.Run(ctx, append(slices.Clone(site.Platform.RemoveUser), name)...); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range racks.SortedKeys(site.Users) {
+		if _, exists := present[name]; exists {
+			continue
+		}
+		if report("add the account " + name); !dryRun {
+			if err := addAccount(ctx, site, ours, name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func addAccount(ctx context.Context, site *racks.Site, ours made, name string) error {
+	uid := site.Users[name].UID
+	if err := ours.enter(site, name, uid); err != nil {
+		return err
+	}
+	// Making the group fails if an earlier attempt got that far, so the account's own command decides.
+	var faults, last error
+	for _, command := range site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName) {
+		_, last = service.Run(ctx, command...)
+		faults = errors.Join(faults, last)
+	}
+	if last != nil {
+		return faults
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package sge
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// applyResources sets what policy.go has beside plain attributes. Like those, each is set once.
+func (s *syncer) applyResources(ctx context.Context, _ map[string][]string) error {
+	if err := s.tuneComplexes(ctx); err != nil {
+		return err
+	}
+	totals := clusterTotals(s.site)
+	if err := s.once("global host", "complex_values", totals, func() error {
+		if s.report("keep " + count(shortSlots(s.site), "slot") + " for short jobs"); s.dryRun {
+			return nil
+		}
+		_, err := s.Run(ctx, "qconf", "-mattr", "exechost", "complex_values", totals, "global")
+		return err
+	}); err != nil {
+		return err
+	}
+	if err := s.once("quota", "muster_memory", "added", func() error {
+		quotas, err := s.list(ctx, "-srqsl")
+		if err != nil || slices.Contains(quotas, "muster_memory") {
+			return err
+		}
+		return s.change(ctx, "book memory against each node's total", upload{"-Arqs", "quota", memoryQuota})
+	}); err != nil {
+		return err
+	}
+	return s.once("share", "tree", "added", func() error {
+		// The admin's own tree stays.
+		if tree, _ := s.Run(ctx, "qconf", "-sstree"); strings.Contains(tree, "childnodes") {
+			return nil
+		}
+		return s.change(ctx, "give each user an equal share", upload{"-Astree", "tree", shareTree})
+	})
+}
+
+// once calls set unless the ledger has the value.
+func (s *syncer) once(kind, name, value string, set func() error) error {
+	settings := s.unapplied(kind, object{{name, value}})
+	if len(settings) == 0 {
+		return nil
+	}
+	err := set()
+	if err == nil {
+		s.record(kind, settings)
+	}
+	return err
+}
+
+func (s *syncer) tuneComplexes(ctx context.Context) error {
+	settings := s.unapplied("complex", complexPolicy(s.site))
+	if len(settings) == 0 {
+		return nil
+	}
+	dump, err := s.Run(ctx, "qconf", "-sc")
+	if err != nil {
+		return err
+	}
+	complexes := parseObject(dump)
+	var names []string
+	for _, setting := range settings {
+		if names = append(names, setting.name); complexes.get(setting.name) == "" {
+			complexes = append(complexes, setting)
+		}
+	}
+	err = s.change(ctx, "define the resources "+strings.Join(names, ", "), upload{"-Mc", "complexes", complexes.withAll(settings).String()})
+	if err == nil {
+		s.record("complex", settings)
+	}
+	return err
+}

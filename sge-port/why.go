@@ -1,0 +1,111 @@
+package sge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"muster/racks/nodeset"
+)
+
+// Answer says why a job waits.
+type Answer struct {
+	Job
+	// Cause is one of: running, error, dependency, held, start-time, too-big, nodes-out, busy, memory, short-slots, reserved, other.
+	Cause string `json:"cause"`
+	// Text is a few sentences, a line each.
+	Text []string `json:"text"`
+}
+
+// Why explains the jobs of these numbers, or with none, the owner's waiting jobs. It needs no rights.
+func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error) {
+	var now snapshot
+	if err := c.qstat(ctx, &now, "-f", "-r", "-u", "*", "-F", "mem_total,"+longSlots); err != nil {
+		return nil, err
+	}
+	var places []int
+	var numbers []string
+	for place, job := range now.Waiting {
+		if slices.Contains(ids, job.ID) || len(ids) == 0 && job.Owner == owner {
+			places, numbers = append(places, place), append(numbers, strconv.Itoa(job.ID))
+		}
+	}
+	more, err := c.details(ctx, numbers)
+	if err != nil {
+		return nil, err
+	}
+	answers := []Answer{}
+	for _, place := range places {
+		job := now.Waiting[place]
+		answer := Answer{Job: job.Job}
+		if answer.Cause, answer.Text = whyBarred(job, more[job.ID]); answer.Cause == "" {
+			allowed, err := c.allowed(ctx, job, now.Instances)
+			if err != nil {
+				return nil, err
+			}
+			answer.Cause, answer.Text = whyNoRoom(job, allowed, now.Waiting[:place], more[job.ID].remarks)
+		}
+		answers = append(answers, answer)
+	}
+	for _, id := range ids {
+		if slices.Contains(numbers, strconv.Itoa(id)) {
+			continue
+		}
+		answer, running := now.running(id)
+		if !running {
+			return answers, fmt.Errorf("job %d is not in the queue; if it has ended, `qacct -j %[1]d` says how", id)
+		}
+		answers = append(answers, answer)
+	}
+	return answers, nil
+}
+
+func (s snapshot) running(id int) (answer Answer, found bool) {
+	var nodes []string
+	for _, queue := range s.Instances {
+		for _, job := range queue.Jobs {
+			if job.ID == id {
+				answer.Job, nodes = job.Job, append(nodes, queue.node())
+			}
+		}
+	}
+	answer.Task, answer.Cause, answer.Text = "", "running", say("It is not waiting: it has started on %s.", nodeset.Fold(nodes))
+	return answer, len(nodes) > 0
+}
+
+// say formats sentences, a line each.
+func say(format string, args ...any) []string {
+	return strings.Split(fmt.Sprintf(format, args...), "\n")
+}
+
+// whyBarred finds what keeps the scheduler from even looking at the job.
+func whyBarred(job request, more details) (cause string, text []string) {
+	before := slices.Concat(job.Predecessors, job.ArrayBefore)
+	switch start := time.Unix(more.NotBefore, 0); {
+	case strings.Contains(job.State, "E"):
+		return "error", slices.Concat(say("It failed to start:"), firstFew(more.Errors),
+			say("Mend that and run `qmod -cj %d` to try again, or delete it with `qdel %[1]d`.", job.ID))
+	case len(before) > 0:
+		return "dependency", say("It waits for job %s to end.", strings.Join(before, " and "))
+	case strings.Contains(job.State, "h"):
+		return "held", say("It is on hold.\n`qrls %d` lifts a hold of your own; only an admin can lift an admin's.", job.ID)
+	case start.After(time.Now()):
+		return "start-time", say("It asked not to start before %s.", start.Format(time.DateTime))
+	}
+	return "", nil
+}
+
+// firstFew keeps a message for each of a thousand nodes or tasks from filling the screen.
+func firstFew(lines []string) (few []string) {
+	const shown = 5
+	for _, line := range lines[:min(len(lines), shown)] {
+		few = append(few, "  "+line)
+	}
+	if len(lines) > shown {
+		few = append(few, fmt.Sprintf("  and %d more", len(lines)-shown))
+	}
+	return few
+}
