@@ -20,6 +20,7 @@ func clusterPolicy(*racks.Site) object {
 		// Each running job takes a group id of its node, so this bounds the slots of one node.
 		{"gid_range", "61000-65000"},
 		{jail.Setting, jail.Command},
+		{"load_sensor", HealthSensor},
 	}
 }
 
@@ -45,6 +46,10 @@ func complexPolicy(*racks.Site) object {
 	return object{
 		{bookedMemory, bookedMemory + " MEMORY <= YES YES 0 0"},
 		{longSlots, longSlots + " INT <= YES YES 1 0"},
+		{"muster_faults", "muster_faults INT >= NO NO 0 0"},
+		{"muster_health", "muster_health STRING == NO NO NONE 0"},
+		{"muster_image", "muster_image STRING == YES NO NONE 0"},
+		{"muster_memory", "muster_memory INT <= NO NO 0 0"},
 	}
 }
 
@@ -80,8 +85,8 @@ func queuePolicy(*racks.Site) object {
 	return object{
 		{"shell", "/bin/sh"},
 		{"shell_start_mode", "unix_behavior"},
-		// Slots bound the work. A load threshold would shut a node just when it is fully used.
-		{"load_thresholds", "NONE"},
+		// Slots bound the work. A threshold on load would shut a node just when it is fully used.
+		{"load_thresholds", "muster_faults=1"},
 	}
 }
 

@@ -186,6 +186,9 @@ func (r *run) prune(wanted service.Service, report func(string)) error {
 		}
 	}
 	return filepath.WalkDir(wanted.Owns, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path == wanted.Spares {
+			return fs.SkipDir
+		}
 		if errors.Is(err, fs.ErrNotExist) || (err == nil && needed[path]) {
 			return nil
 		} else if err != nil {

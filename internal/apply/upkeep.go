@@ -6,6 +6,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"muster/bacula"
+	"muster/internal/health"
 	"muster/racks"
 	"muster/racks/secrets"
 	"muster/racks/service"
@@ -23,6 +24,9 @@ func upkeep(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
 	plugin := service.File{Path: site.State("libexec", "muster"), Data: fmt.Appendf(nil, pluginScript, service.Banner, shellescape.Quote(site.Dir))}
 	muster := "/bin/sh " + plugin.Path
 	services := []service.Service{{Name: "plugins", Files: []service.File{plugin}}}
+	if site.Services.Scheduler {
+		services = append(services, health.Service(site, muster))
+	}
 	if site.Backup.Wanted() {
 		services = append(services, bacula.Services(site, keys, muster)...)
 	}

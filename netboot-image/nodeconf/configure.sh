@@ -8,8 +8,9 @@
 #   profiles/P/    rc.conf and fstab of like nodes, and their overlays' names
 #   common/        files for every node's /etc
 #   overlays/O/    the admin's files for /etc, of "all", a group or one node
+#   health/        the image and the memory that each node should have
 #
-# Last it sources /etc/muster/configure.d/*.sh, which may use $name and $address.
+# Last it sources /etc/muster/configure.d/*.sh, which may use $name, $address and $conf.
 
 set -eu
 umask 022

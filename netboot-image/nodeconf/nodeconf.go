@@ -52,7 +52,7 @@ func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (s
 	for _, subnet := range racks.SortedKeys(tables) {
 		files = append(files, service.File{Path: filepath.Join(dir, "nodes", subnet), Data: tables[subnet], Mode: 0o600})
 	}
-	return service.Service{Name: "node settings", Files: files, Owns: dir}, nil
+	return service.Service{Name: "node settings", Files: files, Owns: dir, Spares: filepath.Join(dir, "health")}, nil
 }
 
 func nameFiles(site *racks.Site) []service.File {

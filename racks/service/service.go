@@ -15,6 +15,8 @@ type Service struct {
 	Files []File
 	// Owns is a folder whose files are all listed in Files; apply deletes any other.
 	Owns string
+	// Spares is a folder within Owns that another service looks after.
+	Spares string
 
 	// Check runs the daemon's checker. staged gives the path of a file's new version,
 	// in which the paths of the service's other files point to their new versions too.

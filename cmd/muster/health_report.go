@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"muster/internal/health"
+	"muster/racks"
+)
+
+func healthHistoryCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:               "history [SET...]",
+		Short:             "List nodes' failures, board swaps and drains, oldest first",
+		ValidArgsFunction: completeNodes,
+		RunE: func(_ *cobra.Command, sets []string) error {
+			site, nodes, err := loadNodes(sets)
+			if err != nil {
+				return err
+			}
+			records, err := health.ReadRecords(site)
+			if err != nil {
+				return err
+			}
+			history := records.History(nodes)
+			if asJSON {
+				return printJSON(history)
+			}
+			rows := [][]string{{"TIME", "NODE", "KIND", "WHAT"}}
+			for _, entry := range history {
+				rows = append(rows, []string{entry.Time.Local().Format(time.DateTime), entry.Node, entry.Kind, entry.Text})
+			}
+			return printTable(rows)
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each event")
+	return command
+}
+
+func healthReportCommand() *cobra.Command {
+	var asJSON bool
+	var by string
+	var days int
+	command := &cobra.Command{
+		Use:   "report [SET...]",
+		Short: "Show which hardware groups are wearing out",
+		Long: `Count the nodes of each group that lost a disk or memory, went down or had a new board.
+A group is marked if that is more than before, or more than among the other nodes, beyond chance.`,
+		Example:           "  muster health report --by model --days 180",
+		ValidArgsFunction: completeNodes,
+		RunE: func(_ *cobra.Command, sets []string) error {
+			if days < 1 || days > 3650 {
+				return usagef("--days %d is not from 1 to 3650", days)
+			}
+			site, nodes, err := loadNodes(sets)
+			if err != nil {
+				return err
+			}
+			if by = racks.ColumnName(by); !slices.Contains(site.Columns, by) {
+				return fmt.Errorf("%s has no column %q; it has %s", racks.NodesFile, by, strings.Join(site.Columns, ", "))
+			}
+			records, err := health.ReadRecords(site)
+			if err != nil {
+				return err
+			}
+			report := records.WearBy(nodes, by, days, time.Now())
+			if asJSON {
+				return printJSON(report)
+			}
+			return printTable(wearRows(by, report))
+		},
+	}
+	command.Flags().StringVar(&by, "by", "groups", "the `COLUMN` of nodes.csv that tells batches apart")
+	command.Flags().IntVar(&days, "days", 90, "the period")
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each group")
+	return command
+}
+
+func wearRows(column string, report []health.Wear) [][]string {
+	rows := [][]string{slices.Concat([]string{column, "nodes", "failed", "before"}, health.HardwareKinds, []string{"verdict"})}
+	for i, heading := range rows[0] {
+		rows[0][i] = strings.ToUpper(heading)
+	}
+	for _, wear := range report {
+		row := []string{wear.Group, strconv.Itoa(wear.Nodes), strconv.Itoa(wear.Failed), strconv.Itoa(wear.FailedBefore)}
+		for _, kind := range health.HardwareKinds {
+			row = append(row, strconv.Itoa(wear.Kinds[kind]))
+		}
+		verdict := ""
+		if wear.Rising {
+			verdict = "wearing out: fails more than it did"
+		} else if wear.AboveOthers {
+			verdict = "wearing out: fails more than the others"
+		}
+		rows = append(rows, append(row, verdict))
+	}
+	return rows
+}

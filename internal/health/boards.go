@@ -1,0 +1,63 @@
+package health
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"muster/racks"
+	"muster/racks/service"
+	sge "muster/sge-port"
+)
+
+// noteBoards takes a new MAC under an old name for a board swap. It runs
+// at each apply, so it sees an edit by hand as well as `node set`.
+func noteBoards(site *racks.Site, report func(string)) error {
+	dir := recordPath(site, "")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	if site.Services.Nagios {
+		if err := service.GiveTo("nagios", dir); err != nil {
+			return err
+		}
+	}
+	return edit(site, func(records Records, now time.Time) {
+		present := make(map[string]bool, len(site.Nodes))
+		for _, node := range site.Nodes {
+			present[node.Name] = true
+			if record, mac := records.of(node, now), node.MAC.String(); record.MAC != mac {
+				record.add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
+				record.MAC = mac
+				report("note the new board of " + node.Name)
+			}
+		}
+		// Another machine may take a removed node's name, and must not be held to its memory.
+		for name, record := range records {
+			if !present[name] && len(record.Events) == 0 {
+				delete(records, name)
+			} else if !present[name] {
+				*record = Record{Since: record.Since, MAC: record.MAC, Events: record.Events}
+			}
+		}
+	})
+}
+
+// AcceptMemory takes what the nodes have now for what they should have.
+// It lists those that run, which must then fetch their settings.
+func AcceptMemory(ctx context.Context, site *racks.Site, nodes []*racks.Node) (running []*racks.Node, err error) {
+	readings, err := sge.CellOf(site).Readings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = edit(site, func(records Records, now time.Time) {
+		for _, node := range nodes {
+			reading, heard := readings[node.Name]
+			if records.of(node, now).MemoryMiB = reading.MemoryMiB; heard {
+				running = append(running, node)
+			}
+		}
+	})
+	return running, err
+}

@@ -1,0 +1,144 @@
+package health
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"muster/racks"
+)
+
+// The files of the records' folder. Nagios owns it, and nodes read memoryFile from it as they boot.
+const (
+	recordsFile  = "records.json"
+	memoryFile   = "memory"
+	verdictsFile = "verdicts"
+)
+
+// The kinds of Event beside racks.FaultKinds.
+const (
+	Down    = "down"
+	Swap    = "swap"
+	Mended  = "mended"
+	Drained = "drained"
+	Resumed = "resumed"
+)
+
+// maxEvents bounds one node's history, so that a flapping node cannot bloat the file.
+const maxEvents = 200
+
+// Event is one line of a node's history.
+type Event struct {
+	Time time.Time `json:"time"`
+	Kind string    `json:"kind"`
+	Text string    `json:"text"`
+}
+
+// Record is what is remembered of a node. It follows the name, so it outlives a board.
+type Record struct {
+	Since     time.Time `json:"since"`
+	MAC       string    `json:"mac"`
+	MemoryMiB int       `json:"memory_mib,omitempty"` // the most that it has had
+	Open      []string  `json:"open,omitempty"`       // the kinds of fault that it has now
+	Heard     bool      `json:"heard,omitempty"`      // it has reported since it was last drained or down
+	Missed    bool      `json:"missed,omitempty"`     // by the last survey
+	Events    []Event   `json:"events,omitempty"`
+}
+
+// Records is keyed by node name. A removed node's stays.
+type Records map[string]*Record
+
+func (r Records) of(node *racks.Node, now time.Time) *Record {
+	if r[node.Name] == nil {
+		r[node.Name] = &Record{Since: now, MAC: node.MAC.String()}
+	}
+	return r[node.Name]
+}
+
+func (r *Record) add(now time.Time, kind, text string) {
+	r.Events = append(r.Events[max(0, len(r.Events)+1-maxEvents):], Event{now, kind, text})
+}
+
+func recordPath(site *racks.Site, name string) string {
+	return site.State("nodeconf", "health", "records", name)
+}
+
+// ReadRecords gives the site's records, of which there may be none yet.
+func ReadRecords(site *racks.Site) (Records, error) {
+	records, path := Records{}, recordPath(site, recordsFile)
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return records, nil
+	} else if err == nil {
+		err = json.Unmarshal(data, &records)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; restore it from a backup, or delete it to start the history anew", path, err)
+	}
+	return records, nil
+}
+
+// edit changes the records under their lock.
+func edit(site *racks.Site, change func(records Records, now time.Time)) error {
+	unlock, err := racks.LockDir(recordPath(site, ""))
+	if err != nil {
+		return fmt.Errorf("%w; run `muster apply`", err)
+	}
+	defer unlock()
+	records, err := ReadRecords(site)
+	if err != nil {
+		return err
+	}
+	change(records, time.Now().Truncate(time.Second))
+	data, err := json.Marshal(records)
+	if err != nil {
+		return err
+	}
+	var memory []byte
+	for _, node := range site.Nodes {
+		if record := records[node.Name]; record != nil && record.MemoryMiB > 0 {
+			memory = fmt.Appendf(memory, "%s %d\n", node.Name, record.MemoryMiB)
+		}
+	}
+	return errors.Join(keep(site, recordsFile, data), keep(site, memoryFile, memory))
+}
+
+// keep replaces a file and never writes into one, which lets root and Nagios share the folder.
+func keep(site *racks.Site, name string, data []byte) error {
+	if old, err := os.ReadFile(recordPath(site, name)); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	return racks.ReplaceFile(recordPath(site, name), data, 0o644)
+}
+
+// Note adds an event to the nodes' histories.
+func Note(site *racks.Site, nodes []*racks.Node, kind, text string) error {
+	return edit(site, func(records Records, now time.Time) {
+		for _, node := range nodes {
+			records.of(node, now).add(now, kind, text)
+		}
+	})
+}
+
+// Entry is an event with its node.
+type Entry struct {
+	Node string `json:"node"`
+	Event
+}
+
+// History lists the nodes' events, oldest first.
+func (r Records) History(nodes []*racks.Node) []Entry {
+	history := []Entry{}
+	for _, node := range nodes {
+		for _, event := range r.of(node, time.Time{}).Events {
+			history = append(history, Entry{node.Name, event})
+		}
+	}
+	slices.SortStableFunc(history, func(a, b Entry) int { return a.Time.Compare(b.Time) })
+	return history
+}
