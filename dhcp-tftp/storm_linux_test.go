@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -73,8 +74,9 @@ func TestManyNodes(t *testing.T) {
 	// The loaders have the sizes of FreeBSD 15's.
 	sums := lab.Sh(t, `muster image build --sets /run/lab/sets a >/dev/null 2>&1; cd "$(muster image path a)/boot"
 		head -c 326000 /dev/urandom >pxeboot; head -c 496000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi; sha256sum pxeboot loader.efi`)
+	clients := labtest.Count(100, 1000)
 	lab.Sh(t, `muster image use --no-apply a @all
-		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < 1000; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
+		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < `+strconv.Itoa(clients)+`; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
 	lab.Room().Sh(t, "ip address add 10.5.200.1/16 dev switch")
 
 	t.Run("an unknown MAC is given nothing to boot", func(t *testing.T) {
@@ -96,7 +98,7 @@ func TestManyNodes(t *testing.T) {
 
 	storm := func(t *testing.T) {
 		started := time.Now()
-		forEach(t, lab, "@storm", 1000, func(i int, node []string) error {
+		forEach(t, lab, "@storm", clients, func(i int, node []string) error {
 			firmware, file := iana.INTEL_X86PC, "pxeboot"
 			if i%2 == 1 {
 				firmware, file = iana.EFI_X86_64, "loader.efi"
@@ -114,7 +116,7 @@ func TestManyNodes(t *testing.T) {
 			}
 			return err
 		})
-		t.Logf("1,000 clients took %.1f s", time.Since(started).Seconds())
+		t.Logf("%d clients took %.1f s", clients, time.Since(started).Seconds())
 	}
 	t.Run("a boot storm", storm)
 	t.Run("a boot storm with loss, while nodes are added", func(t *testing.T) {

@@ -14,6 +14,10 @@ var optionalColumns = map[string]func(string) (string, error){
 	"previous_image": label("an image"),
 	"layout":         label("a layout"),
 	"wipe":           yesOrNo,
+	"bmc":            cleanBMC,
+	"outlet":         cleanOutlets,
+	"console":        cleanPort,
+	"height":         cleanHeight,
 }
 
 // headings maps what people call a column, less case and punctuation, to its name.

@@ -11,14 +11,9 @@ import (
 	"unicode"
 )
 
-func init() {
-	optionalColumns["bmc"] = cleanBMC
-	optionalColumns["outlet"] = cleanOutlets
-	optionalColumns["console"] = cleanPort
-	optionalColumns["height"] = func(text string) (string, error) {
-		height, err := parseCount("the number of units", text, maxUnit)
-		return formatCount(height), err
-	}
+func cleanHeight(text string) (string, error) {
+	height, err := parseCount("the number of units", text, maxUnit)
+	return formatCount(height), err
 }
 
 // Outlet is one socket of a controller.

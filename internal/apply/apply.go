@@ -38,7 +38,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		return false, err
 	}
 	if !options.DryRun {
-		if err := checkHead(site); err != nil {
+		if err := CheckHead(site); err != nil {
 			return false, err
 		}
 		unlock, err := lockState(site)

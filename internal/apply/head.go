@@ -9,8 +9,9 @@ import (
 	"muster/racks"
 )
 
-// checkHead keeps a site that is being drafted elsewhere from rewriting that machine's services.
-func checkHead(site *racks.Site) error {
+// CheckHead fails unless this process is root on the site's head. That keeps a site
+// that is being drafted elsewhere from rewriting that machine's services.
+func CheckHead(site *racks.Site) error {
 	addresses, err := net.InterfaceAddrs()
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 // Only applies just the named daemons' services. A head that is being rebuilt
 // needs Bacula before it has the images that a whole apply insists on.
 func Only(ctx context.Context, site *racks.Site, options Options, names ...string) error {
-	if err := checkHead(site); err != nil {
+	if err := CheckHead(site); err != nil {
 		return err
 	}
 	unlock, err := lockState(site)
@@ -41,6 +41,3 @@ func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error
 	}
 	return daemons, err
 }
-
-// CheckHead fails unless this process is root on the site's head.
-func CheckHead(site *racks.Site) error { return checkHead(site) }

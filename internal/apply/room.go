@@ -8,8 +8,7 @@ import (
 	"muster/racks/service"
 )
 
-func init() { more = append(more, machineRoom) }
-
+// machineRoom is the consoles and the power controllers.
 func machineRoom(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
 	services, err := console.Services(site, keys)
 	if len(site.Controllers) > 0 {

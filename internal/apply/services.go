@@ -9,6 +9,7 @@ import (
 	"muster/diskprep"
 	ganglia "muster/ganglia-freebsd"
 	"muster/internal/access"
+	"muster/internal/software"
 	"muster/nagios"
 	image "muster/netboot-image"
 	"muster/netboot-image/nodeconf"
@@ -28,8 +29,6 @@ type plan struct {
 
 func (p plan) all() []service.Service { return slices.Concat(p.basics, p.daemons) }
 
-var more []func(*racks.Site, *secrets.Store) ([]service.Service, error)
-
 func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 	p := plan{basics: []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)}}
 	for _, optional := range []struct {
@@ -41,6 +40,7 @@ func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 		{site.Services.Scheduler, sge.Service},
 		{site.Services.Ganglia, ganglia.Gmond},
 		{site.Services.Ganglia && site.Services.Gmetad, ganglia.Gmetad},
+		{true, software.Service},
 	} {
 		if !optional.wanted {
 			continue
@@ -51,13 +51,11 @@ func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 		}
 		p.daemons = append(p.daemons, rendered)
 	}
-	for _, render := range more {
-		rendered, err := render(site, keys)
-		if err != nil {
-			return plan{}, err
-		}
-		p.daemons = append(p.daemons, rendered...)
+	room, err := machineRoom(site, keys)
+	if err != nil {
+		return plan{}, err
 	}
+	p.daemons = slices.Concat(p.daemons, room, upkeep(site, keys))
 	if site.Services.Nagios {
 		var monitors []service.Monitor
 		for _, other := range p.all() {

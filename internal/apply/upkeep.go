@@ -12,15 +12,13 @@ import (
 	"muster/racks/service"
 )
 
-func init() { more = append(more, upkeep) }
-
 // pluginScript spares Nagios's settings the quoting of the site's folder, and shows Nagios muster's errors.
 const pluginScript = `#!/bin/sh
 %sPATH=$PATH:/usr/local/bin:/usr/local/sbin exec muster --site %s "$@" 2>&1
 `
 
 // upkeep is the health checks and the backups, for both of which Nagios runs muster.
-func upkeep(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
+func upkeep(site *racks.Site, keys *secrets.Store) []service.Service {
 	plugin := service.File{Path: site.State("libexec", "muster"), Data: fmt.Appendf(nil, pluginScript, service.Banner, shellescape.Quote(site.Dir))}
 	muster := "/bin/sh " + plugin.Path
 	services := []service.Service{{Name: "plugins", Files: []service.File{plugin}}}
@@ -30,5 +28,5 @@ func upkeep(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
 	if site.Backup.Wanted() {
 		services = append(services, bacula.Services(site, keys, muster)...)
 	}
-	return services, nil
+	return services
 }

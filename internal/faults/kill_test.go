@@ -14,16 +14,8 @@ import (
 	"muster/netboot-image/imagetest"
 )
 
-// points gives the number of kills: a few for `make test`, many for `make faults`.
-func points(few, many int) int {
-	if os.Getenv("MUSTER_FAULTS") == "full" {
-		return many
-	}
-	return few
-}
-
 // killAtPoints runs command(0) whole to learn its length. Then it runs command(i) and kills
-// it, children and all, at a seeded share of that length, until count kills have struck.
+// it at a seeded share of that length, until count kills have struck.
 func killAtPoints(t *testing.T, lab *labtest.Lab, count int, command func(i int) string, check func(i int, finished bool)) {
 	random := rand.New(rand.NewPCG(1, 2))
 	length, _ := strconv.ParseInt(lab.Sh(t, "start=$(date +%s%N); "+command(0)+" >/dev/null 2>&1; echo $(($(date +%s%N) - start))"), 10, 64)
@@ -35,7 +27,7 @@ func killAtPoints(t *testing.T, lab *labtest.Lab, count int, command func(i int)
 		finished := strings.HasSuffix(out, "status 0")
 		if finished {
 			length = min(length, int64(delay)*5/4)
-		} else if struck++; !strings.HasSuffix(out, "status 137") {
+		} else if struck++; !strings.Contains(out, "status 137") {
 			t.Fatalf("%s failed by itself:\n%s", command(i), out)
 		}
 		check(i, finished)
@@ -70,7 +62,7 @@ func TestKills(t *testing.T) {
 		const site = "--site /run/big"
 		lab.Sh(t, "muster init "+site+` --name big --network 10.5.0.0/16 --head 10.5.0.1
 			awk 'BEGIN { print "mac,rack"; for (i = 0; i < 2000; i++) printf "0207%08x,%d\n", i, 1 + i / 40 }' | muster node import --no-apply `+site+" -; cp /run/big/nodes.csv /run/before")
-		killAtPoints(t, lab, points(25, 300), func(i int) string {
+		killAtPoints(t, lab, labtest.Count(25, 300), func(i int) string {
 			return fmt.Sprintf("muster node add --no-apply %s --name n%d 0208%08x", site, i, i)
 		}, func(i int, finished bool) {
 			change := lab.Sh(t, "muster nodes "+site+" >/dev/null; diff /run/before /run/big/nodes.csv | grep '^[<>]' | cut -d, -f1; cp /run/big/nodes.csv /run/before")
@@ -90,7 +82,7 @@ func TestKills(t *testing.T) {
 			}
 		}
 		prepare(0)
-		killAtPoints(t, lab, points(5, 100), func(int) string { return "muster apply" }, func(i int, _ bool) {
+		killAtPoints(t, lab, labtest.Count(5, 100), func(int) string { return "muster apply" }, func(i int, _ bool) {
 			converges(t, lab)
 			prepare(i + 1)
 		})
@@ -98,7 +90,7 @@ func TestKills(t *testing.T) {
 
 	t.Run("image build", func(t *testing.T) {
 		tinySets(t, lab)
-		killAtPoints(t, lab, points(5, 100), func(i int) string {
+		killAtPoints(t, lab, labtest.Count(5, 100), func(i int) string {
 			return fmt.Sprintf("muster image build --sets /run/lab/sets i%d", i)
 		}, func(i int, finished bool) {
 			if _, err := lab.Try(fmt.Sprintf("muster image path i%d", i)); err != nil && finished {
@@ -107,6 +99,8 @@ func TestKills(t *testing.T) {
 				lab.Sh(t, fmt.Sprintf("muster image diff i%d; diff -r --no-dereference $(muster image path i0) $(muster image path i%[1]d) -x muster-image -x '*.cpio*' -x '*.tar*'", i))
 			}
 		})
-		lab.Is(t, "muster image build --sets /run/lab/sets last >/dev/null 2>&1; find /var/lib/muster/images -maxdepth 2 -path '*/.*/root'", "")
+		// A builder outlives a killed muster, and holds its workspace until it ends.
+		lab.Eventually(t, `muster image build --sets /run/lab/sets "last$(date +%s%N)" >/dev/null 2>&1
+			echo "left: [$(find /var/lib/muster/images -maxdepth 2 -path '*/.*/root')]"`, "left: []")
 	})
 }

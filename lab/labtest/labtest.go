@@ -73,6 +73,14 @@ func Attach(t *testing.T, running lab.Lab) *Lab {
 	return l
 }
 
+// Count gives a number of faults or clients: a few for `make test`, many for `make faults`.
+func Count(few, many int) int {
+	if os.Getenv("MUSTER_FAULTS") == "full" {
+		return many
+	}
+	return few
+}
+
 // Binary gives the muster under test: $MUSTER_BINARY, which `make test` sets, or one built now.
 func Binary(t *testing.T) string {
 	t.Helper()
