@@ -33,7 +33,7 @@ test-freebsd: build packages
 # The tests of faults, with the counts that docs/reliability.md gives.
 faults: build
 	@$(NEED) test
-	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./internal/faults ./dhcp-tftp
+	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./internal/faults ./internal/upgrade ./dhcp-tftp
 
 lint: build
 	@$(NEED) checks

@@ -5,7 +5,8 @@
 set -u
 export MUSTER_BINARY="$PWD/bin/muster"
 status=0
-for path in bench/*; do
+for path in bench/*.sh bench/*/main.go; do
+	path=${path%/main.go}
 	name=$(basename "$path" .sh)
 	case " ${*:-$name} " in *" $name "*) ;; *) continue ;; esac
 	printf '\n== %s\n' "$name"

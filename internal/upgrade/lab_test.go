@@ -1,6 +1,8 @@
 package upgrade_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -65,6 +67,26 @@ func TestUpgradeInTheLab(t *testing.T) {
 		l.Sh(t, "muster upgrade new @all", "taking up", "new: done: 3 upgraded")
 		allRun(t, "new")
 		l.Sh(t, `grep 'image = "new"' /etc/muster/cluster.toml; muster image rollback --no-apply @all`, "r01n[01-03] will boot old next")
+	})
+	t.Run("killed at seeded points", func(t *testing.T) {
+		random := rand.New(rand.NewPCG(1, 2))
+		kills, upgrades := 0, 0
+		for wanted := labtest.Count(2, 100); kills < wanted; upgrades++ {
+			image := []string{"old", "new"}[upgrades%2]
+			upgrade := "muster upgrade " + image + " @all --keep 33% </dev/null >/run/upgrade.log 2>&1"
+			// A run that is killed before a reboot ends repeats that reboot, so few in a row are killed.
+			for try := 0; try < 10 && kills < wanted; try++ {
+				if l.Sh(t, fmt.Sprintf("(timeout -s KILL %f %s) 2>/dev/null || echo $?", 0.01+4*random.Float64(), upgrade)) != "137" {
+					break
+				}
+				kills++
+				l.Is(t, "muster nodes --fold; muster upgrade --status >/dev/null", "r01n[01-03]")
+			}
+			l.Sh(t, "muster upgrade --status | grep '"+image+": done' || "+upgrade+" || { cat /run/upgrade.log; exit 1; }")
+			allRun(t, image)
+			l.Is(t, "muster apply", "nothing to change")
+		}
+		t.Logf("%d kills in %d upgrades", kills, upgrades)
 	})
 	t.Run("no job was lost", func(t *testing.T) {
 		demo.Eventually(t, `: >stop; [ -e stopped ] && [ -z "$(qstat)" ] && echo idle`, "idle")
