@@ -67,11 +67,11 @@ func readStrangers(log io.Reader, site *racks.Site, since, now time.Time) ([]Str
 				asking[message.mac] = stranger
 			}
 			stranger.Last, stranger.Requests = message.time, stranger.Requests+1
-		case stranger == nil || (message.kind != "OFFER" && message.kind != "ACK"):
-		case site.Network.Pool.Contains(message.address):
-			stranger.Address = message.address
-		default: // it was a node then, such as a board that has since been swapped out
+		case message.kind == "ACK" && message.hasRemark:
+			// The remark is a name, so it was a node then, such as a board that has since been swapped out.
 			delete(asking, message.mac)
+		case stranger != nil && (message.kind == "OFFER" || message.kind == "ACK") && site.Network.Pool.Contains(message.address):
+			stranger.Address = message.address
 		}
 	}
 	strangers := []Stranger{}
@@ -90,6 +90,8 @@ type dhcpLine struct {
 	kind    string
 	address netip.Addr
 	mac     racks.MAC
+
+	hasRemark bool
 }
 
 func parseDHCPLine(line string, now time.Time) (message dhcpLine, ok bool) {
@@ -112,6 +114,6 @@ func parseDHCPLine(line string, now time.Time) (message dhcpLine, ok bool) {
 		message.time = time.Date(year, stamp.Month(), stamp.Day(), stamp.Hour(), stamp.Minute(), stamp.Second(), 0, now.Location())
 	}
 	mac, macErr := racks.ParseMAC(fields[1])
-	message.mac = mac
+	message.mac, message.hasRemark = mac, len(fields) > 2
 	return message, timeErr == nil && macErr == nil
 }

@@ -20,11 +20,12 @@ Jan  1 00:00:02 dnsmasq-dhcp[7]: DHCPDISCOVER(em0) 02:00:00:00:00:03 no address 
 Jan  1 00:00:03 dnsmasq-dhcp[7]: DHCPDISCOVER(em0) 02:00:00:00:00:0a no address available
 Jan  1 00:00:04 dnsmasq-dhcp[7]: DHCPREQUEST(em0) 10.5.1.4 02:00:00:00:00:04 
 Jan  1 00:00:04 dnsmasq-dhcp[7]: DHCPACK(em0) 10.5.1.4 02:00:00:00:00:04 r01n04
+Jan  1 00:00:04 dnsmasq-dhcp[7]: DHCPACK(em0) 10.5.254.4 02:00:00:00:00:03 
 Jan  1 00:00:05 dnsmasq-tftp[7]: file x]: DHCPDISCOVER(em0) 02:00:00:00:00:05 not found
 Jan  1 00:00:06 dnsmasq-dhcp[7]: DHCP, static leases only on 10.5.0.0, lease time infinite
 Jan  1 00:00:07 dnsmasq-dhcp[7]: DHCPDISCOVER(em0) 02:00:00:0`
 
-// 01 was on before, 08 is long silent, 0a has joined the site, and 04 is a node's old board.
+// 01 was on before, 08 is long silent, 0a has joined the site, 03 was served from a former pool, and 04 is a node's old board.
 func TestStrangersComeInTheOrderOfPoweringOn(t *testing.T) {
 	site := &racks.Site{Nodes: []*racks.Node{{MAC: racks.MAC{2, 0, 0, 0, 0, 10}}}}
 	site.Network.Pool = racks.Pool{First: netip.MustParseAddr("10.5.255.1"), Last: netip.MustParseAddr("10.5.255.9")}

@@ -104,7 +104,7 @@ func (s *Site) SetCell(nodes []*Node, column, value string) error {
 		if err := node.Set(column, value); err != nil {
 			return err
 		}
-		node.place = ""
+		node.source = ""
 	}
 	if value != "" {
 		s.addColumns(column)

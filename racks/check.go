@@ -7,10 +7,10 @@ import (
 
 // fault makes an error that starts with the place where the node was read.
 func (n *Node) fault(format string, args ...any) error {
-	if n.place == "" {
+	if n.source == "" {
 		return fmt.Errorf(format, args...)
 	}
-	return fmt.Errorf("%s: %w", n.place, fmt.Errorf(format, args...))
+	return fmt.Errorf("%s:%d: %w", n.source, n.line, fmt.Errorf(format, args...))
 }
 
 // claims records who holds each of a kind of thing that cannot be shared.
@@ -22,15 +22,11 @@ func (c claims[Key]) take(kind string, key Key, node *Node) error {
 		c[key] = node
 		return nil
 	}
-	if other.place == "" {
+	if other.source == "" {
 		node, other = other, node // blame the one that is being changed
 	}
 	return node.fault("%s cannot have %s %v: %s has it", node.Name, kind, key, other)
 }
-
-type position struct{ rack, unit int }
-
-func (p position) String() string { return fmt.Sprintf("%d of rack %d", p.unit, p.rack) }
 
 // check finds what is wrong between nodes, or between a node and the settings.
 func (s *Site) check() error {
@@ -42,7 +38,7 @@ func (s *Site) check() error {
 		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), maxColumns)
 	}
 	names, macs := make(claims[string], count), make(claims[MAC], count)
-	addresses, positions := make(claims[netip.Addr], count), make(claims[position], count)
+	addresses := make(claims[netip.Addr], count)
 	for _, node := range s.Nodes {
 		if err := s.checkNode(node); err != nil {
 			return node.fault("%s: %w", node.Name, err)
@@ -53,9 +49,6 @@ func (s *Site) check() error {
 		}
 		if err == nil {
 			err = addresses.take("the address", node.IP, node)
-		}
-		if err == nil && node.Unit != 0 {
-			err = positions.take("unit", position{node.Rack, node.Unit}, node)
 		}
 		if err != nil {
 			return err

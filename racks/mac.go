@@ -16,7 +16,10 @@ func (m MAC) String() string { return net.HardwareAddr(m[:]).String() }
 // ParseMAC reads six groups of one or two digits, three groups of four, two of
 // six, or twelve digits in a row. Addresses that no machine can have are refused.
 func ParseMAC(text string) (MAC, error) {
-	groups := strings.FieldsFunc(text, func(r rune) bool { return r == ':' || r == '-' || r == '.' || r == ' ' || r == '\u00a0' })
+	groups := make([]string, 0, 6)
+	for group := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ':' || r == '-' || r == '.' || r == ' ' || r == '\u00a0' }) {
+		groups = append(groups, group)
+	}
 	digits := make([]byte, 0, 12)
 	for _, group := range groups {
 		if len(groups) == 6 && len(group) == 1 {

@@ -2,7 +2,9 @@ package racks
 
 import (
 	"fmt"
+	"math"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +32,8 @@ type Node struct {
 	Groups []string
 
 	extra    map[string]string
-	place    string   // where the node was read, for messages
+	source   string // the file that the node was read from, for messages
+	line     int
 	comments []string // the comment lines above it
 }
 
@@ -110,10 +113,10 @@ func (n *Node) setExtra(column, value string) (err error) {
 
 // String names the node and, if it came from a file, the place.
 func (n *Node) String() string {
-	if n.place == "" {
+	if n.source == "" {
 		return n.Name
 	}
-	return n.Name + " (" + n.place + ")"
+	return fmt.Sprintf("%s (%s:%d)", n.Name, n.source, n.line)
 }
 
 func formatCount(count int) string {
@@ -123,16 +126,19 @@ func formatCount(count int) string {
 	return strconv.Itoa(count)
 }
 
+// spreadsheetNumber takes 4.0, 4,00 and 1.6E+01, but not 1.000, which could be a thousand.
+var spreadsheetNumber = regexp.MustCompile(`^[0-9]+([.,]00?|([.,][0-9]+)?[eE]\+[0-9]+)$`)
+
 func parseCount(column, text string, limit int) (int, error) {
 	if text == "" {
 		return 0, nil
 	}
-	// Spreadsheets save whole numbers as 4.0 or 4,00. Three zeros could be a thousand.
-	digits := text
-	if i := strings.IndexAny(text, ".,"); i > 0 && (text[i+1:] == "0" || text[i+1:] == "00") {
-		digits = text[:i]
+	count, err := strconv.Atoi(text)
+	if err != nil && spreadsheetNumber.MatchString(text) {
+		if number, _ := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); number == math.Trunc(number) && number <= float64(limit) {
+			count, err = int(number), nil
+		}
 	}
-	count, err := strconv.Atoi(digits)
 	if err != nil || count < 1 || count > limit {
 		return 0, fmt.Errorf("%s %q is not a whole number from 1 to %d", column, text, limit)
 	}

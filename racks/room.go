@@ -43,6 +43,10 @@ func (t *Thing) String() string {
 	return fmt.Sprintf("%q (%s)", t.Label, SettingsFile)
 }
 
+type position struct{ rack, unit int }
+
+func (p position) String() string { return fmt.Sprintf("%d of rack %d", p.unit, p.rack) }
+
 // holders records which thing has each unit, or each outlet or other connection.
 type holders[Key comparable] map[Key]*Thing
 
@@ -52,7 +56,7 @@ func (h holders[Key]) take(kind string, key Key, thing *Thing) error {
 		h[key] = thing
 		return nil
 	}
-	if other.Node != nil && other.Node.place == "" {
+	if other.Node != nil && other.Node.source == "" {
 		thing, other = other, thing // blame the one that is being changed
 	}
 	return fmt.Errorf("%s cannot have %s %v: %s has it", thing, kind, key, other)

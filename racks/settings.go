@@ -81,6 +81,7 @@ func (s *Site) useSettings(text string) error {
 	}
 	if err == nil {
 		settings.Network.Domain = cmp.Or(settings.Network.Domain, "cluster.internal")
+		settings.Head.System = strings.ToLower(settings.Head.System)
 		err = settings.check()
 	}
 	if err != nil {

@@ -62,6 +62,14 @@ func TestMACSpellings(t *testing.T) {
 	}
 }
 
+func TestSpreadsheetNumbers(t *testing.T) {
+	for text, want := range map[string]int{"16": 16, "16.0": 16, "16,00": 16, "1.6E+01": 16, "1,60E+01": 16, "1E+00": 1, "1.65E+01": 0, "1E+99": 0, "0.0": 0, "1,000": 0} {
+		if count, err := parseCount("cores", text, maxCores); count != want || (err == nil) != (want > 0) {
+			t.Errorf("%q gives %d, %v", text, count, err)
+		}
+	}
+}
+
 func TestHandEditedFaultsNameTheLine(t *testing.T) {
 	for row, want := range map[string]string{
 		"b,02-00-00-00-00-01,10.5.1.2":     "b cannot have the MAC 02:00:00:00:00:01: a (",

@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -173,10 +172,7 @@ func leadingComments(text string) (comments []string) {
 
 // node reads a row's cells. Empty ones leave the node's field unset.
 func (t *Table) node(row Row) (*Node, error) {
-	node := &Node{}
-	if t.Source != "" {
-		node.place = t.Source + ":" + strconv.Itoa(row.Line)
-	}
+	node := &Node{source: t.Source, line: row.Line}
 	for i, cell := range row.Cells {
 		if cell == "" {
 			continue

@@ -37,7 +37,7 @@ func (n *Node) Place() Place {
 func IsRedfish(bmc string) bool { return strings.Contains(bmc, "://") }
 
 var (
-	hostPattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$`)
+	hostPattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
 	redfishPattern = regexp.MustCompile(`^https?://[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?/redfish/v1/Systems/[A-Za-z0-9_.-]+$`)
 
 	// The cell is not quoted back, since that would put the password into a log.
@@ -99,5 +99,5 @@ func cleanPort(text string) (string, error) {
 }
 
 func isHost(host string) bool {
-	return hostPattern.MatchString(host) && (strings.Trim(host, "0123456789.") != "" || net.ParseIP(host) != nil)
+	return len(host) <= 253 && hostPattern.MatchString(host) && (strings.Trim(host, "0123456789.") != "" || net.ParseIP(host) != nil)
 }

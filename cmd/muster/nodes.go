@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ func nodesCommand() *cobra.Command {
 		Example:           "  muster nodes @rack3 --state reachable --state execd-down",
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
+			if len(states) == 0 { // nearly all that a listing allocates lives until it ends
+				debug.SetGCPercent(800)
+			}
 			site, nodes, err := loadNodes(sets)
 			if err == nil && len(states) > 0 {
 				nodes, err = inStates(command.Context(), site, nodes, states)

@@ -43,9 +43,10 @@ func TestAccounts(t *testing.T) {
 		boss.Eventually(t, ssh+"r01n02 id -un", "boss")
 		ada.Fails(t, ssh+"r01n02 true", "Permission denied")
 		ada.Is(t, "timeout 240 qrsh -now no id -un", "ada")
-		// qlogin drops what is typed before the session starts.
-		ada.Sh(t, `while [ ! -s done ] && echo 'echo on $(tty) >done; exit'; do sleep 1; done |
-			timeout 240 script -qec 'qlogin -now no' /dev/null; cat done`, "on /dev/pts/")
+		// Debian's shepherd, which lacks our patch, dies of keys typed before the prompt.
+		ada.Sh(t, `{ timeout 200 sh -c 'until grep -qsF "$ " screen; do sleep 0.2; done'; echo 'echo on $(tty) >done; exit'
+				timeout 30 sh -c 'until [ -s done ]; do sleep 0.2; done'; } |
+			timeout 240 script -qefc 'qlogin -now no' screen || true; cat done`, "on /dev/pts/")
 	})
 	t.Run("the site can open ssh, and let admins' keys in as root", func(t *testing.T) {
 		boss.Fails(t, ssh+"root@r01n02 true", "Permission denied")

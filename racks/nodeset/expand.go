@@ -40,8 +40,7 @@ func Expand(expr string, group func(name string) ([]string, error)) ([]string, e
 		}
 		return nil, fmt.Errorf("node set %q: %w", expr, err)
 	}
-	slices.SortFunc(names, Compare)
-	return slices.Compact(names), nil
+	return names, nil
 }
 
 type evaluator struct {
@@ -67,10 +66,10 @@ func (e *evaluator) evaluate(expr string) ([]string, error) {
 			return nil, errTooMany
 		}
 	}
-	return slices.Collect(maps.Keys(set)), nil
+	return slices.SortedFunc(maps.Keys(set), Compare), nil
 }
 
-// resolve returns the names of one term in a new slice, each once.
+// resolve returns the names of one term in a new slice, in order and each once.
 func (e *evaluator) resolve(text string) ([]string, error) {
 	patterns, err := expandBrackets(text)
 	if err != nil {
