@@ -20,7 +20,7 @@ echo x | tee pxeboot loader.efi kernel/kernel; muster image use tiny @all`)
 		{"an unreadable loader", "chmod 600" + loader, "tftp", "let everyone read it", "chmod 644" + loader},
 		{"an edit not applied", "muster node add 02:00:00:00:00:09 --no-apply", "settings dhcp dns qmaster", "no lease for r01n02", "muster node remove r01n02 --no-apply"},
 		{"no scheduler", "qconf -kt scheduler", "qmaster", "qconf -at scheduler", "qconf -at scheduler"},
-		{"a full disk", "mount -t tmpfs -o size=4k tmpfs /home; echo >/home/filler", "space", "/home has 0 MiB free", "umount /home"},
+		{"a full disk", "mount -t tmpfs -o size=4k tmpfs /home; mkdir /home/apps; echo >/home/filler", "space", "/home has 0 MiB free", "umount /home"},
 		{
 			"dead daemons", "pkill -KILL -x 'sge_qmaster|ganesha.nfsd|gmond|dnsmasq'", "daemons settings dhcp tftp nfs dns qmaster ganglia",
 			"not running: dnsmasq, nfs-ganesha, gridengine-master, ganglia-monitor", "muster apply",

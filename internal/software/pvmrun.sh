@@ -14,8 +14,8 @@ if [ -n "${PVMRUN_AS_RSH-}" ]; then
 	host=$1
 	shift
 	[ "$1" != -n ] || shift
-	# -f keeps the daemon from leaving the scheduler's care.
-	exec qrsh -inherit -nostdin -V "$host" "env -u PVMRUN_AS_RSH PVM_TMP=\$TMPDIR $* -f"
+	# -f keeps the daemon from leaving the scheduler's care. It waits for the end of its input.
+	exec qrsh -inherit -nostdin -V "$host" "env -u PVMRUN_AS_RSH PVM_TMP=\$TMPDIR $* -f </dev/null"
 fi
 
 if [ $# -eq 0 ] || [ -z "${PE_HOSTFILE-}" ]; then

@@ -70,6 +70,12 @@ func Attach(t *testing.T, running lab.Lab) *Lab {
 	l := &Lab{Lab: running}
 	l.Shell = l.As("root")
 	l.Nodes = strings.Fields(l.Sh(t, "muster nodes"))
+	t.Cleanup(func() {
+		if t.Failed() {
+			state, _ := l.Try("set +e; muster status; timeout 20 qstat -f -u '*' -explain aE | head -n 40; tail /var/spool/gridengine/qmaster/messages")
+			t.Logf("the lab after the failure:\n%s", state)
+		}
+	})
 	return l
 }
 
