@@ -96,6 +96,21 @@ func TestManyNodes(t *testing.T) {
 		}
 	})
 
+	t.Run("racks are divided among NFS servers", func(t *testing.T) {
+		lab.Sh(t, `cd /etc/muster; cp cluster.toml /run/cluster.toml; muster node add --no-apply --rack 71 020900000003
+			sed -i 's/^\[boot\]/&\nnfs_servers = ["10.5.0.1", "10.5.0.2"]/' cluster.toml; muster apply`)
+		for mac, want := range map[string]string{
+			"02:09:00:00:00:01": "10.5.0.2:/var/lib/muster/images/b/root",
+			"02:09:00:00:00:02": "10.5.0.2:/var/lib/muster/images/a/root",
+			"02:09:00:00:00:03": "10.5.0.1:/var/lib/muster/images/a/root",
+		} {
+			if lease, err := wire.lease(mac, iana.INTEL_X86PC); err != nil || lease.RootPath() != want {
+				t.Errorf("%s: %v, %v", mac, lease, err)
+			}
+		}
+		lab.Sh(t, "cp /run/cluster.toml /etc/muster/cluster.toml; muster apply")
+	})
+
 	storm := func(t *testing.T) {
 		started := time.Now()
 		forEach(t, lab, "@storm", clients, func(i int, node []string) error {
