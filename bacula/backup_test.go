@@ -92,6 +92,8 @@ grep 'SERVICE ALERT: head;backup;WARNING' /var/log/nagios4/nagios.log || grep -A
 		lab.Sh(t, "qstat -u demo; muster status", "held", "kept over a rebuild")
 
 		lab.Sh(t, "muster resume r01n02")
+		// An execd holds back for ten minutes the end of a -sync job that is older than its own return.
+		lab.Eventually(t, "muster nodes --fold --state idle", "r01n[01-02]")
 		hosts := demo.Sh(t, "timeout 240 qsub -sync y -N spread -pe mpi 4 -o hosts -b y 'cut -d\" \" -f1 $PE_HOSTFILE' >/dev/null; sort hosts")
 		if strings.Join(strings.Fields(hosts), " ") != "r01n01 r01n02" {
 			t.Errorf("the job ran on %q", hosts)

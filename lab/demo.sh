@@ -63,5 +63,8 @@ admin onallnodes -b df -h /var /tmp
 say "The cluster at a glance: ssh, Grid Engine and Ganglia."
 admin muster status
 
+say "What Nagios finds. It checks by itself every two minutes; this script of the lab's asks now."
+admin nagios-checks
+
 say "Nothing of the lab stays."
 here muster lab down

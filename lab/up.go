@@ -132,7 +132,7 @@ func (l Lab) writeSite(ctx context.Context, options Options) error {
 	if _, err := l.muster(ctx, "init", "--name", "lab", "--network", Network, "--head", HeadAddress, "--pool", Pool); err != nil {
 		return err
 	}
-	settings := fmt.Sprintf("\n[users.%s]\nuid = 5000\n\n%s", DemoUser, options.Settings)
+	settings := fmt.Sprintf("\n[users.%s]\nuid = 5000\n\n%s\n", DemoUser, options.Settings)
 	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>"$1/cluster.toml"`, settings, l.headPlatform().SiteDir)); err != nil || options.Nodes == 0 {
 		return err
 	}

@@ -27,7 +27,7 @@ func TestPolicy(t *testing.T) {
 	demo, ada := lab.As("demo"), lab.As("ada")
 	subtest := func(name string, test func(*testing.T)) {
 		t.Run(name, test)
-		lab.Eventually(t, `qdel -u '*' >/dev/null; qstat -u '*' | grep . || echo empty`, "empty")
+		lab.Eventually(t, `qdel -u '*' >/dev/null || true; qstat -u '*' | grep . || echo empty`, "empty")
 	}
 
 	subtest("a light user overtakes a heavy one", func(t *testing.T) {
@@ -44,10 +44,10 @@ func TestPolicy(t *testing.T) {
 		awaitWhy(t, demo, first, started)
 		wide := submit(t, demo, "-pe mpi 4 sleep 600")
 		late, lateParallel := submit(t, demo, "sleep 600"), submit(t, demo, "-pe smp 2 sleep 600")
+		awaitWhy(t, demo, lateParallel, "gathered for job "+wide)
 		short := submit(t, demo, "-l h_rt=600 sleep 600")
 		awaitWhy(t, demo, short, started)
 		awaitWhy(t, demo, late, "gathered for job "+wide)
-		awaitWhy(t, demo, lateParallel, "gathered for job "+wide)
 		demo.Sh(t, "qdel "+first+" "+short)
 		awaitWhy(t, demo, wide, started)
 	})

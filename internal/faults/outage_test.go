@@ -57,10 +57,8 @@ func TestOutages(t *testing.T) {
 	})
 
 	t.Run("a rack is cut off", func(t *testing.T) {
-		const states = `awk -F= '/^(host|service)status/ { on = 1 } /}$/ { on = 0 } on && /^\thost_name=/ { host = $2 } on && /^\tservice_description=(ping|ssh|execd)$/ { what = $2 }
-			on && /^\tplugin_output=/ && what { print host, what, $2; what = "" }' /var/lib/nagios4/status.dat`
 		cluster.Sh(t, `sed -i 's/^\[nagios\]/&\ncheck_seconds = 3/' /etc/muster/cluster.toml; muster apply`)
-		cluster.Eventually(t, states+" | grep -c OK", "9")
+		cluster.Is(t, "nagios-checks | grep -c ' OK'", "12")
 		ports := ""
 		for n := range 3 {
 			ports += " m" + lab.MachineID(lab.NodeMAC(n+1))

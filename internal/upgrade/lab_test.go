@@ -76,7 +76,7 @@ func TestUpgradeInTheLab(t *testing.T) {
 			upgrade := "muster upgrade " + image + " @all --keep 33% </dev/null >/run/upgrade.log 2>&1"
 			// A run that is killed before a reboot ends repeats that reboot, so few in a row are killed.
 			for try := 0; try < 10 && kills < wanted; try++ {
-				if l.Sh(t, fmt.Sprintf("(timeout -s KILL %f %s) 2>/dev/null || echo $?", 0.01+4*random.Float64(), upgrade)) != "137" {
+				if !strings.HasSuffix(l.Sh(t, fmt.Sprintf("timeout -s KILL %f %s || echo $?", 0.01+4*random.Float64(), upgrade)), "137") {
 					break
 				}
 				kills++
