@@ -23,10 +23,11 @@ measure() {
 }
 
 printf '%-28s %8s %8s\n' "a job's start, $rounds jobs" "mean s" "worst s"
-measure muster 5
+measure muster 5 >"$work/times"
 # shellcheck disable=SC2016
 bin/muster lab exec -- sh -ec 'qconf -ssconf |
 	sed -e "s/^schedule_interval.*/schedule_interval 0:0:15/" -e "s/^\(flush_[a-z]*_sec\|max_reservation\).*/\1 0/" >/run/defaults
 	qconf -Msconf /run/defaults >/dev/null 2>&1
 	rm /var/lib/gridengine/default/common/sge_request'
-measure "Grid Engine's defaults" 15
+measure "Grid Engine's defaults" 15 >>"$work/times"
+awk '{ print; mean[NR] = $(NF - 1) } END { printf "  muster waits %.2f as long\n", mean[1] / mean[2] }' "$work/times"
