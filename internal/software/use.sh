@@ -12,6 +12,7 @@ case :$PATH: in
 *) PATH=$PATH:$APPS/bin:/etc/muster/bin ;;
 esac
 
+# shellcheck disable=SC2119,SC2120 # users pass the arguments
 use() {
 	if [ $# -eq 0 ]; then
 		for _use_tree in "$APPS" /usr/local/mpi; do
