@@ -96,9 +96,10 @@ func (s *syncer) surveyGroups(ctx context.Context) error {
 	dump, err := s.Run(ctx, argv...)
 	name := ""
 	for _, line := range parseObject(dump) {
-		if line.name == "group_name" {
+		switch line.name {
+		case "group_name":
 			name = line.value
-		} else if line.name == "hostlist" {
+		case "hostlist":
 			s.groups[name] = members(line.value)
 		}
 	}
