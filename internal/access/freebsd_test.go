@@ -17,5 +17,7 @@ func TestFreeBSDSchedulerIsTheOnlyWayIn(t *testing.T) {
 	}
 	boss.Eventually(t, ssh+"r01n02 id -un", "boss")
 	ada.Fails(t, ssh+"r01n02 true", "Permission denied")
+	ada.Sh(t, "for try in 1 2 3 4 5 6; do "+ssh+"r01n02 true 2>&1 | grep 'Permission denied'; done")
+	lab.On("r01n02").Is(t, "echo the head is still let in", "the head is still let in")
 	ada.Is(t, "timeout 240 qrsh -now no 'uname; id -un'", "FreeBSD\nada")
 }
