@@ -44,8 +44,13 @@ new_disk
 graid label Intel old RAID1 "$first" "$disk"
 graid status -s | grep -q "$disk" || fail "no array"
 boot foreign "left alone"
+# A pause after each write gives the kernel time to assemble it again.
+mkdir "$work/bin"
+printf '#!/bin/sh\n/bin/dd "$@" && sleep 0.2\n' >"$work/bin/dd"
+chmod +x "$work/bin/dd"
 wipe=YES
 boot none "wiping is allowed"
+rm "$work/bin/dd"
 wipe=NO
 boot none "kept its data"
 ! graid status -s | grep -q "$disk" || fail "the array is back"
