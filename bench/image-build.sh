@@ -14,7 +14,7 @@ trap 'rm -rf "$work"' EXIT
 unpack() {
 	mkdir "$work/out"
 	for set in base kernel; do
-		bsdtar -xpf "$sets/$set.txz" --numeric-owner -C "$work/out"
+		bsdtar -xpf "$sets/$set.txz" --numeric-owner --no-fflags -C "$work/out"
 	done
 }
 
