@@ -58,6 +58,15 @@ func TestANewUser(t *testing.T) {
 			lab.On(node).Eventually(t, "pgrep -u ada || echo nothing is left", "nothing is left")
 		}
 	})
+	t.Run("sees the examples on the web page", func(t *testing.T) {
+		lab.Sh(t, "setsid muster web --interval 1s </dev/null >/run/web.log 2>&1 &")
+		// Held, since they would end between two looks.
+		ada.Sh(t, "cd examples; qsub -h serial.sh; qsub -h array.sh; qsub -h -pe mpi 4 mpi.sh openmpi ./hello-openmpi; qsub -h -pe pvm 4 pvm.sh")
+		for _, job := range []string{"serial.sh", "array.sh", "mpi.sh", "pvm.sh"} {
+			lab.Eventually(t, "curl -sS --noproxy '*' http://127.0.0.1:8080/queue", job)
+		}
+		ada.Sh(t, "qdel -u ada")
+	})
 	t.Run("chooses the other MPI", func(t *testing.T) {
 		ada.Sh(t, `cd examples; qrsh -now no -cwd sh build.sh mpich
 			timeout 240 qsub -sync y -o mpich.out -pe mpi 4 mpi.sh mpich ./hello-mpich; cat mpich.out`, "of 4 on r01n01", "of 4 on r01n02")
