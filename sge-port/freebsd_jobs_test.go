@@ -16,6 +16,7 @@ func TestFreeBSDPortJobs(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, *labtest.Lab){
 		"many groups": manyGroupsAreTrackedAndKilled,
 		"usage":       usageReachesQacct,
+		"tick rate":   newTickRateChargesNothingTwice,
 		"h_rt":        runTimeIsLimited,
 		"h_vmem":      memoryIsLimited,
 		"interactive": interactiveSessionsWork,
@@ -76,9 +77,10 @@ func usageReachesQacct(t *testing.T, l *labtest.Lab) {
 	// The kernel ends xz after 6 s of CPU in its threads. The shepherd cannot wait for a daemon,
 	// so only execd's sampling can account for it.
 	job := submitScript(t, l, "-l h="+l.Nodes[len(l.Nodes)-1], `
-		daemon -f -p "$TMPDIR/pid" limits -t 6 xz -0 -T3 -c -f /dev/zero
+		daemon -f -p "$TMPDIR/pid" time -p -o "$TMPDIR/time" limits -t 6 xz -0 -T3 -c -f /dev/zero
 		until [ -s "$TMPDIR/pid" ]; do sleep 1; done
 		pwait "$(cat "$TMPDIR/pid")"
+		awk '/^(user|sys)/ { sum += $2 } END { print sum, "used" }' "$TMPDIR/time"
 		exit 3`)
 	usage := job.accounting(t)
 	if usage["exit_status"] != "3" || usage["failed"] != "0" || usage["owner"] != lab.DemoUser {
@@ -86,12 +88,43 @@ func usageReachesQacct(t *testing.T, l *labtest.Lab) {
 	}
 	// Sampling misses the daemon's last moments. One of its three threads would have 2 s.
 	waitedFor := quantity(t, usage["ru_utime"]) + quantity(t, usage["ru_stime"])
-	if cpu := quantity(t, usage["cpu"]); cpu < 4 || cpu > 8+waitedFor {
-		t.Errorf("cpu is %.1f s, want the daemon's 6 s and at most %.1f s of other commands", cpu, waitedFor)
+	used := quantity(t, strings.Fields(job.awaitOutput(t, "used"))[0])
+	if cpu := quantity(t, usage["cpu"]); cpu < 4 || cpu > used+waitedFor+1 {
+		t.Errorf("cpu is %.1f s, want the daemon's %.1f s and at most %.1f s of other commands", cpu, used, waitedFor)
 	}
 	if quantity(t, usage["mem"]) <= 0 {
 		t.Errorf("mem is %s, want the product of CPU time and size", usage["mem"])
 	}
+}
+
+// The kernel lowers every process's CPU time when it finds that its ticks come faster than it thought.
+func newTickRateChargesNothingTwice(t *testing.T, l *labtest.Lab) {
+	node := l.On(l.Nodes[0])
+	if node.Sh(t, "sysctl -n kern.timecounter.invariant_tsc") != "0" {
+		t.Skip("the kernel never recalibrates an invariant TSC")
+	}
+	job := submitScript(t, l, "-l h="+l.Nodes[0], `
+		trap 'busy=false' XCPU
+		ulimit -S -t 4
+		busy=true
+		while $busy; do :; done
+		echo "$$ resting"
+		kill -STOP $$`)
+	pid := strings.Fields(job.awaitOutput(t, "resting"))[0]
+	node.Eventually(t, "ps -o state= -p "+pid, "T")
+	userTime := "ps -o usertime= -p " + pid + ` | awk -F: '{ print $1 * 60 + $2 }'`
+	before := node.Sh(t, userTime)
+
+	// A clock that runs 3% slow makes the ticks look fast, at a calibration that comes every 16 s.
+	restore := node.Sh(t, "sysctl -e kern.timecounter.hardware machdep.tsc_freq | xargs")
+	t.Cleanup(func() { node.Sh(t, "sysctl "+restore) })
+	node.Sh(t, `sysctl kern.timecounter.hardware="$(sysctl -n kern.timecounter.choice | grep -o 'TSC[-a-z]*')" \
+		machdep.tsc_freq=$(($(sysctl -n machdep.tsc_freq) * 103 / 100))`)
+	node.Eventually(t, userTime+" | awk '$1 < "+before+` { print "lowered" }'`, "lowered")
+	node.Sh(t, "sleep 3; kill -CONT "+pid)
+
+	usage := job.accounting(t)
+	wantNear(t, "cpu", quantity(t, usage["cpu"]), quantity(t, usage["ru_utime"])+quantity(t, usage["ru_stime"]), 1)
 }
 
 func runTimeIsLimited(t *testing.T, l *labtest.Lab) {

@@ -82,9 +82,9 @@ Find a job's processes through sysctl(3).
 +
 +   for (link = job_elem->procs.next; link != &job_elem->procs; link = link->next) {
 +      elem = LNK_DATA(link, proc_elem_t, link);
-+      /* A clock step moves start times, so only lost CPU time shows a reused pid. */
-+      if (elem->proc.pd_pid == kp->ki_pid &&
-+          elem->proc.pd_utime <= seconds(kp->ki_rusage.ru_utime))
++      /* A reused pid shows both signs: a clock step moves the start, and a new tick rate lowers the time. */
++      if (elem->proc.pd_pid == kp->ki_pid && (elem->proc.pd_pstart == kp->ki_start.tv_sec ||
++          elem->proc.pd_utime <= seconds(kp->ki_rusage.ru_utime)))
 +         return elem;
 +   }
 +   elem = sge_malloc(sizeof(*elem));
@@ -92,7 +92,6 @@ Find a job's processes through sysctl(3).
 +   elem->proc.pd_length = sizeof(psProc_t);
 +   elem->proc.pd_state = 1; /* active */
 +   elem->proc.pd_pid = kp->ki_pid;
-+   elem->proc.pd_pstart = kp->ki_start.tv_sec;
 +   elem->vmem = kp->ki_size;
 +   LNK_ADD(job_elem->procs.prev, &elem->link);
 +   job_elem->job.jd_proccount++;
@@ -109,6 +108,7 @@ Find a job's processes through sysctl(3).
 +   elem->vmem = kp->ki_size;
 +   elem->rss = (uint64) kp->ki_rssize * getpagesize();
 +   elem->proc.pd_tstamp = time_stamp;
++   elem->proc.pd_pstart = kp->ki_start.tv_sec;
 +   elem->proc.pd_utime = utime;
 +   elem->proc.pd_stime = stime;
 +   elem->proc.pd_uid = kp->ki_uid;
