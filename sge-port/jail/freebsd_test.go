@@ -54,8 +54,19 @@ func TestFreeBSDJobJails(t *testing.T) {
 	})
 
 	t.Run("a job that takes too much memory", func(t *testing.T) {
+		// The pause lets the kernel see the script and the shepherd first, so that only dd has grown.
 		runJob(t, demo, onNode+" -l h_rss=50M", `dd if=/dev/zero of=/dev/null bs=20m count=1 && echo small fits
+			sleep 4
 			dd if=/dev/zero of=/dev/null bs=200m count=5000; echo large ends with $?`, "small fits", "large ends with 137")
+	})
+
+	t.Run("a job that takes too much memory as it starts", func(t *testing.T) {
+		job := demo.Sh(t, "qsub -terse -b y -j y -o /dev/null -l h_rss=50M "+onNode+" dd if=/dev/zero of=/dev/null bs=200m")
+		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
+		// dd never ends by itself, and its shepherd may be killed with it.
+		l.Eventually(t, "qacct -j "+job, "exit_status")
+		node.Eventually(t, leftovers, "none")
+		runJob(t, demo, onNode, "echo the node takes jobs", "the node takes jobs")
 	})
 
 	t.Run("parallel tasks", func(t *testing.T) {
