@@ -13,7 +13,6 @@
 package image
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +20,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"time"
+
+	"muster/racks"
 )
 
 // Store is the folder of images, STATE/images.
@@ -35,6 +36,14 @@ type Image struct {
 	// Digest is the same for two images that have the same files.
 	Digest string  `json:"digest"`
 	Inputs []Input `json:"inputs"`
+}
+
+// Check finds a record that has lost a part.
+func (i Image) Check() error {
+	if i.Digest == "" || i.Inputs == nil {
+		return errors.New("the digest or the list of inputs is missing")
+	}
+	return nil
 }
 
 // Input is something that an image was made from.
@@ -65,14 +74,10 @@ func (s Store) Get(name string) (Image, error) {
 		return image, err
 	}
 	file := filepath.Join(s.folder(name), recordFile)
-	text, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
+	if found, err := racks.ReadState(file, &image, "the image must be built again under another name"); err != nil {
+		return Image{}, err
+	} else if !found {
 		return image, fmt.Errorf("there is no image %q in %s; `muster image list` shows those there are", name, s.Dir)
-	} else if err != nil {
-		return image, err
-	}
-	if err := json.Unmarshal(text, &image); err != nil {
-		return image, fmt.Errorf("%s: %w", file, err)
 	}
 	image.Name = name
 	return image, nil

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 
 	"muster/racks"
 )
@@ -26,17 +23,24 @@ type ledger struct {
 }
 
 func readLedger(site *racks.Site) (*ledger, error) {
-	l := &ledger{Hosts: map[string]bool{}, Groups: map[string]bool{}, Values: map[string]string{}, path: site.State("scheduler.json")}
-	var err error
-	if l.saved, err = os.ReadFile(l.path); errors.Is(err, fs.ErrNotExist) {
-		return l, nil
-	} else if err == nil {
-		err = json.Unmarshal(l.saved, l)
-	}
+	l := &ledger{path: site.State("scheduler.json")}
+	found, err := racks.ReadState(l.path, l, "`muster apply` sets the site's scheduler settings again, over changes made with qconf, and leaves hosts that it has not yet removed")
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", l.path, err)
+		return nil, err
+	} else if !found {
+		l.Hosts, l.Groups, l.Values = map[string]bool{}, map[string]bool{}, map[string]string{}
+		return l, nil
 	}
-	return l, nil
+	l.saved, err = json.Marshal(l)
+	return l, err
+}
+
+// Check tells a lost table from an empty one.
+func (l *ledger) Check() error {
+	if l.Hosts == nil || l.Groups == nil || l.Values == nil {
+		return errors.New("hosts, groups or values is missing")
+	}
+	return nil
 }
 
 func (l *ledger) save() error {

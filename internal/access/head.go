@@ -4,9 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strconv"
 
@@ -22,12 +19,8 @@ func madeFile(site *racks.Site) string { return site.State("accounts.json") }
 
 func readMade(site *racks.Site) (made, error) {
 	accounts := made{}
-	data, err := os.ReadFile(madeFile(site))
-	if err == nil {
-		err = json.Unmarshal(data, &accounts)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", madeFile(site), err)
+	if _, err := racks.ReadState(madeFile(site), &accounts, "muster forgets which accounts it made: it deletes none of them, and may give a former user's uid to a new one"); err != nil {
+		return nil, err
 	}
 	return accounts, nil
 }

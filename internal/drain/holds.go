@@ -2,10 +2,7 @@ package drain
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -47,17 +44,23 @@ func holdsFile(site *racks.Site) string { return site.State("drain", "holds.json
 // Reasons gives the holds by node name. It asks no daemon, so it also lists
 // a node that someone has since enabled with qmod.
 func Reasons(site *racks.Site) (map[string]Holds, error) {
-	holds := map[string]Holds{}
-	data, err := os.ReadFile(holdsFile(site))
-	if errors.Is(err, fs.ErrNotExist) {
-		return holds, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, &holds)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the reasons for draining, in %s: %w", holdsFile(site), err)
+	holds := holdsByNode{}
+	if _, err := racks.ReadState(holdsFile(site), &holds, "drained nodes stay drained but lose their reasons"); err != nil {
+		return nil, err
 	}
 	return holds, nil
+}
+
+type holdsByNode map[string]Holds
+
+// Check finds a hold that has lost its holder.
+func (h holdsByNode) Check() error {
+	for name, held := range h {
+		if len(held) == 0 || held.Has("") {
+			return fmt.Errorf("a hold of %s has no holder", name)
+		}
+	}
+	return nil
 }
 
 func save(site *racks.Site, holds map[string]Holds) error {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"time"
@@ -70,17 +69,21 @@ func recordPath(site *racks.Site, name string) string {
 
 // ReadRecords gives the site's records, of which there may be none yet.
 func ReadRecords(site *racks.Site) (Records, error) {
-	records, path := Records{}, recordPath(site, recordsFile)
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return records, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, &records)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w; restore it from a backup, or delete it to start the history anew", path, err)
+	records := Records{}
+	if _, err := racks.ReadState(recordPath(site, recordsFile), &records, "the nodes' history starts anew"); err != nil {
+		return nil, err
 	}
 	return records, nil
+}
+
+// Check finds a record or an event that has lost a part.
+func (r Records) Check() error {
+	for name, record := range r {
+		if record.MAC == "" || slices.ContainsFunc(record.Events, func(event Event) bool { return event.Kind == "" }) {
+			return fmt.Errorf("the record of %s is incomplete", name)
+		}
+	}
+	return nil
 }
 
 // edit changes the records under their lock.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
 	"time"
@@ -29,17 +28,17 @@ type record struct {
 
 func recordFile(site *racks.Site) string { return site.State("outage", "outage.json") }
 
+// Check tells a lost list from an empty one.
+func (r record) Check() error {
+	if r.WereOff == nil {
+		return errors.New("were_off is missing")
+	}
+	return nil
+}
+
 func load(site *racks.Site) (kept record, begun bool, err error) {
-	data, err := os.ReadFile(recordFile(site))
-	if errors.Is(err, fs.ErrNotExist) {
-		return kept, false, nil
-	} else if err == nil {
-		err = json.Unmarshal(data, &kept)
-	}
-	if err != nil {
-		err = fmt.Errorf("%s: %w", recordFile(site), err)
-	}
-	return kept, true, err
+	begun, err = racks.ReadState(recordFile(site), &kept, "`muster outage end` also starts the nodes that were off before the outage")
+	return kept, begun, err
 }
 
 func (r record) wereOn(site *racks.Site) []*racks.Node {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -83,22 +82,29 @@ func runLock(site *racks.Site) *flock.Flock {
 
 // Read gives the present or last upgrade, or nil if there has been none. It holds no secret, and any user may call it.
 func Read(site *racks.Site) (*Progress, error) {
-	data, err := os.ReadFile(progressFile(site))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
 	progress := &Progress{}
-	if err == nil {
-		err = json.Unmarshal(data, progress)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the upgrade's progress, in %s: %w", progressFile(site), err)
+	found, err := racks.ReadState(progressFile(site), progress, "an unfinished upgrade is forgotten: its nodes keep their present images, and `muster resume --force` frees those that it drained")
+	if !found || err != nil {
+		return nil, err
 	}
 	lock := runLock(site)
 	defer func() { _ = lock.Close() }()
 	free, err := lock.TryRLock()
 	progress.Running = !free && !progress.Ended()
 	return progress, err
+}
+
+// Check finds the parts without which an upgrade cannot be taken up.
+func (p *Progress) Check() error {
+	if p.Image == "" || p.Nodes == nil || !slices.Contains([]Phase{Canary, Rolling, RollingBack, Done, RolledBack}, p.Phase) {
+		return errors.New("the image, the phase or the list of nodes is missing")
+	}
+	for i, node := range p.Nodes {
+		if node.Name == "" || !slices.Contains(States, node.State) {
+			return fmt.Errorf("node %d of its list has no name or no known state", i+1)
+		}
+	}
+	return nil
 }
 
 func (p *Progress) write(site *racks.Site) error {
