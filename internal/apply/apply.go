@@ -4,7 +4,6 @@ package apply
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"sync"
@@ -65,16 +64,20 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	}
 
 	r := &run{Options: options, site: site}
-	faults := make([]error, len(wanted.daemons))
+	failures := wanted.unrendered
 	for _, basic := range wanted.basics {
-		faults = append(faults, r.converge(ctx, basic))
+		failures.add(basic.Name, r.converge(ctx, basic))
 	}
+	faults := make([]error, len(wanted.daemons))
 	var group sync.WaitGroup
 	for i, daemon := range wanted.daemons {
 		group.Go(func() { faults[i] = r.converge(ctx, daemon) })
 	}
 	group.Wait()
-	return r.changed, errors.Join(faults...)
+	for i, daemon := range wanted.daemons {
+		failures.add(daemon.Name, faults[i])
+	}
+	return r.changed, failures.orNil()
 }
 
 // render plans for target with the secrets of site, which are the same but for the platform.
@@ -86,8 +89,8 @@ func render(site, target *racks.Site, keepSecrets bool) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	wanted, err := planFor(target, keys)
-	if err == nil && keepSecrets {
+	wanted := planFor(target, keys)
+	if keepSecrets {
 		err = keys.Save()
 	}
 	return wanted, err
@@ -102,17 +105,15 @@ func lockState(site *racks.Site) (unlock func(), err error) {
 
 func (r *run) converge(ctx context.Context, wanted service.Service) error {
 	report := func(change string) { r.say(wanted.Name + ": " + change + "\n") }
-	err := r.updateFiles(ctx, wanted, report)
-	if err == nil || errors.Is(err, errRejected) { // with its old files the daemon can still run
-		err = errors.Join(err, r.updateDaemons(ctx, wanted, report))
+	whole, errFiles := r.updateFiles(ctx, wanted, report)
+	var err error
+	if whole { // a daemon can run with its old files or its new ones, but not with a mixture
+		err = r.updateDaemons(ctx, wanted, report)
 	}
 	if err == nil && wanted.Sync != nil {
 		err = wanted.Sync(ctx, r.DryRun, report)
 	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", wanted.Name, err)
-	}
-	return nil
+	return errors.Join(errFiles, err)
 }
 
 func (r *run) say(text string) {

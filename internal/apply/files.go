@@ -16,8 +16,6 @@ import (
 	"muster/racks/service"
 )
 
-var errRejected = errors.New("the new settings fail the daemon's check, so the old ones stay")
-
 // change is a file whose Data, whole, is to replace old.
 type change struct {
 	service.File
@@ -32,10 +30,11 @@ func (c change) action() service.Action {
 	return c.OnChange
 }
 
-func (r *run) updateFiles(ctx context.Context, wanted service.Service, report func(string)) error {
+// updateFiles also says whether the files are now all old or all new.
+func (r *run) updateFiles(ctx context.Context, wanted service.Service, report func(string)) (whole bool, err error) {
 	changes, err := findChanges(wanted.Files)
 	if err != nil {
-		return err
+		return true, err
 	}
 	if len(changes) > 0 && r.DryRun {
 		for _, c := range changes {
@@ -46,14 +45,14 @@ func (r *run) updateFiles(ctx context.Context, wanted service.Service, report fu
 		}
 	} else if len(changes) > 0 {
 		if err := r.check(ctx, wanted); err != nil {
-			return err
+			return true, err
 		}
 		if err := r.swap(wanted, changes); err != nil {
-			return err
+			return false, err
 		}
 		report("wrote " + describe(changes))
 	}
-	return r.prune(wanted, report)
+	return true, r.prune(wanted, report)
 }
 
 func findChanges(files []service.File) (changes []change, err error) {
@@ -119,7 +118,7 @@ func (r *run) check(ctx context.Context, wanted service.Service) error {
 		}
 	}
 	if err := wanted.Check(ctx, staged); err != nil {
-		return fmt.Errorf("%w: %s", errRejected, strings.ReplaceAll(err.Error(), dir, ""))
+		return fmt.Errorf("the new settings fail the daemon's check, so the old ones stay: %s", strings.ReplaceAll(err.Error(), dir, ""))
 	}
 	return nil
 }

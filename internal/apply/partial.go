@@ -20,13 +20,16 @@ func Only(ctx context.Context, site *racks.Site, options Options, names ...strin
 	}
 	defer unlock()
 	wanted, err := render(site, site, true)
-	r := &run{Options: options, site: site}
+	if err != nil {
+		return err
+	}
+	r, failures := &run{Options: options, site: site}, Failures{}
 	for _, daemon := range wanted.daemons {
 		if slices.Contains(names, daemon.Name) {
-			err = errors.Join(err, r.converge(ctx, daemon))
+			failures.add(daemon.Name, errors.Join(wanted.unrendered[daemon.Name], r.converge(ctx, daemon)))
 		}
 	}
-	return err
+	return failures.orNil()
 }
 
 // Stopped lists the daemons that the site needs and that do not run.
@@ -39,5 +42,5 @@ func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error
 			}
 		}
 	}
-	return daemons, err
+	return daemons, errors.Join(err, wanted.unrendered.orNil())
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func Render(site *racks.Site, system, dir string) (count int, err error) {
 	}
 	defer unlock()
 	wanted, err := render(site, &target, true)
-	if err != nil {
+	if err := cmp.Or(err, wanted.unrendered.orNil()); err != nil {
 		return 0, err
 	}
 	for _, rendered := range wanted.all() {

@@ -25,36 +25,42 @@ type plan struct {
 	basics []service.Service
 	// daemons do not depend on each other.
 	daemons []service.Service
+	// unrendered has the error of each service that could not be rendered. Its files stay as they are.
+	unrendered Failures
 }
 
 func (p plan) all() []service.Service { return slices.Concat(p.basics, p.daemons) }
 
-func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
-	p := plan{basics: []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)}}
+func planFor(site *racks.Site, keys *secrets.Store) plan {
+	p := plan{
+		basics:     []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)},
+		unrendered: Failures{},
+	}
 	for _, optional := range []struct {
+		name   string
 		wanted bool
 		render func(*racks.Site) (service.Service, error)
 	}{
-		{site.Services.Dnsmasq, dhcptftp.Dnsmasq},
-		{site.Services.NFS, dhcptftp.NFS},
-		{site.Services.Scheduler, sge.Service},
-		{site.Services.Ganglia, ganglia.Gmond},
-		{site.Services.Ganglia && site.Services.Gmetad, ganglia.Gmetad},
-		{true, software.Service},
+		{"dnsmasq", site.Services.Dnsmasq, dhcptftp.Dnsmasq},
+		{"nfs", site.Services.NFS, dhcptftp.NFS},
+		{"scheduler", site.Services.Scheduler, sge.Service},
+		{"gmond", site.Services.Ganglia, ganglia.Gmond},
+		{"gmetad", site.Services.Ganglia && site.Services.Gmetad, ganglia.Gmetad},
+		{"software", true, software.Service},
 	} {
 		if !optional.wanted {
 			continue
 		}
 		rendered, err := optional.render(site)
 		if err != nil {
-			return plan{}, err
+			p.unrendered.add(optional.name, err)
+			// Nodes and Nagios go on needing these.
+			rendered = service.Service{Name: optional.name, NodeSettings: rendered.NodeSettings, Monitors: rendered.Monitors}
 		}
 		p.daemons = append(p.daemons, rendered)
 	}
 	room, err := machineRoom(site, keys)
-	if err != nil {
-		return plan{}, err
-	}
+	p.unrendered.add("consoles", err)
 	p.daemons = slices.Concat(p.daemons, room, upkeep(site, keys))
 	if site.Services.Nagios {
 		var monitors []service.Monitor
@@ -64,8 +70,12 @@ func planFor(site *racks.Site, keys *secrets.Store) (plan, error) {
 		p.daemons = append(p.daemons, nagios.Service(site, monitors))
 	}
 	nodeSettings, err := nodeconf.Service(site, keys, p.all())
+	p.unrendered.add("overlays", err)
+	if len(p.unrendered) > 0 {
+		nodeSettings.Owns = "" // nodes keep the files of what could not be rendered
+	}
 	p.basics = append(p.basics, nodeSettings)
-	return p, err
+	return p
 }
 
 func disks(site *racks.Site) service.Service {

@@ -20,12 +20,16 @@ import (
 //go:embed configure.sh
 var configureScript []byte
 
-// Service gathers what the other services want on nodes.
+// Name is the service's.
+const Name = "node settings"
+
+// Service gathers what the other services want on nodes. An error is about the overlays:
+// the service then lacks them all, and has everything else.
 func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (service.Service, error) {
 	dir := site.State("nodeconf")
 	files, err := overlayFiles(site, filepath.Join(dir, "overlays"))
 	if err != nil {
-		return service.Service{}, err
+		files = nil
 	}
 	files = append(files, service.File{Path: filepath.Join(dir, "configure"), Data: configureScript})
 	common := nameFiles(site)
@@ -52,7 +56,7 @@ func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (s
 	for _, subnet := range racks.SortedKeys(tables) {
 		files = append(files, service.File{Path: filepath.Join(dir, "nodes", subnet), Data: tables[subnet], Mode: 0o600})
 	}
-	return service.Service{Name: "node settings", Files: files, Owns: dir, Spares: filepath.Join(dir, "health")}, nil
+	return service.Service{Name: Name, Files: files, Owns: dir, Spares: filepath.Join(dir, "health")}, err
 }
 
 func nameFiles(site *racks.Site) []service.File {
