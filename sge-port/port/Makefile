@@ -1,5 +1,6 @@
 PORTNAME=	gridengine
 DISTVERSION=	8.1.9
+PORTREVISION=	1
 CATEGORIES=	sysutils parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}+dfsg.orig
@@ -16,7 +17,9 @@ LICENSE_PERMS=	dist-mirror dist-sell pkg-mirror pkg-sell auto-accept
 ONLY_FOR_ARCHS=	aarch64 amd64
 ONLY_FOR_ARCHS_REASON=	the build settings assume a 64-bit target
 
-USES=		gmake
+LIB_DEPENDS=	libmunge.so:security/munge
+
+USES=		gmake localbase:ldflags
 USE_RC_SUBR=	sge_execd sge_qmaster
 
 MAKEFILE=	GNUmakefile
@@ -78,6 +81,7 @@ do-install:
 .endfor
 	${LN} -s /var/db/sge/default ${STAGED_ROOT}/default
 	${INSTALL_SCRIPT} ${WRKSRC}/source/dist/util/arch ${STAGED_ROOT}/util
+	${TOUCH} ${STAGED_ROOT}/util/shepherd-knows-jails
 	${INSTALL_DATA} ${WRKDIR}/bootstrap ${FILESDIR}/configuration ${STAGED_ROOT}/util/resources
 .for folder in centry usersets
 	${MKDIR} ${STAGED_ROOT}/util/resources/${folder}

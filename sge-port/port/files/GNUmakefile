@@ -13,7 +13,7 @@ CORE_INCLUDE = $(addprefix -I../,common libs libs/uti libs/juti libs/gdi libs/ja
 
 # SECURE is left undefined: the TLS code is written for OpenSSL 1.0.
 FEATURES = -DCOMPILE_DC -DSGE_PQS_API -DSPOOLING_classic -DNO_JNI -DHAVE_HWLOC=0 \
-	-D__SGE_NO_USERMAPPING__
+	-DHAVE_MUNGE=1 -D__SGE_NO_USERMAPPING__
 
 # qmaster takes no more than FD_SETSIZE connections, and each node holds one.
 SYSTEM = -DFREEBSD -DTARGET_64BIT -DGETHOSTBYNAME_M -DGETHOSTBYADDR_M \
@@ -23,7 +23,7 @@ override CFLAGS += -std=gnu99 -fcommon -Wno-deprecated-non-prototype \
 	-DSGE_ARCH_STRING='"$(SGE_ARCH)"' -DDEFAULT_SGE_ROOT='"$(SGE_ROOT)"' \
 	$(FEATURES) $(SYSTEM) $(CORE_INCLUDE)
 LFLAGS = -L. $(LDFLAGS)
-LIBS = -lm -lpthread
+LIBS = -lm -lpthread -Wl,--as-needed -lmunge -Wl,--no-as-needed
 ARFLAGS = rcs
 RANLIB = true
 
