@@ -26,6 +26,7 @@ var programs = [][2]string{
 	{"nsenter", "util-linux"}, {"ip", "iproute2"}, {"pgrep", "procps"}, {"busybox", "busybox"}, {"dnsmasq", "dnsmasq-base"},
 	{"sshd", "openssh-server"}, {"sge_qmaster", "gridengine-master"}, {"sge_execd", "gridengine-exec"}, {"qconf", "gridengine-client"},
 	{"gmond", "ganglia-monitor"}, {"gmetad", "gmetad"}, {"nagios4", "nagios4-core"}, {"ganesha.nfsd", "nfs-ganesha nfs-ganesha-vfs"}, {"rpcbind", "rpcbind"},
+	{"munged", "munge"}, {"chronyd", "chrony"},
 }
 
 // Options say what lab to make.

@@ -16,7 +16,7 @@ func (s *Site) CheckImage(name string) error {
 	if _, err := os.Stat(s.State("images", name, "root")); err != nil {
 		return fmt.Errorf("no such image: %s; `muster image list` shows what there is", name)
 	}
-	return nil
+	return s.CheckImageMunge(name)
 }
 
 // UseImage sets the nodes of set to boot image, and remembers what they booted before.

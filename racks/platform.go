@@ -30,6 +30,16 @@ type Platform struct {
 	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
 	SGETools string
 
+	// QmasterUnitFile, if the init system needs one, has qmaster start after munged.
+	QmasterUnitFile string
+
+	// Munge's Config is its key.
+	Munge     Daemon
+	MungeUser string
+
+	NTP        Daemon
+	NTPProgram string
+
 	Gmond, Gmetad Daemon
 	RRDDir        string
 
@@ -85,6 +95,11 @@ var Platforms = map[string]Platform{
 		NagiosLog:       "/var/spool/nagios/nagios.log",
 		NagiosPidFile:   "/var/spool/nagios/nagios.lock",
 
+		Munge:      Daemon{"munged", "/usr/local/etc/munge/munge.key"},
+		MungeUser:  "root",
+		NTP:        Daemon{"ntpd", "/etc/ntp.conf"},
+		NTPProgram: "ntpd",
+
 		PowermanDevices: "/usr/local/etc/powerman",
 		Conserver:       Daemon{"conserver", "/usr/local/etc/conserver.cf"},
 		ConserverUser:   "root",
@@ -128,6 +143,12 @@ var Platforms = map[string]Platform{
 		NagiosVar:       "/var/lib/nagios4",
 		NagiosLog:       "/var/log/nagios4/nagios.log",
 		NagiosPidFile:   "/var/run/nagios4/nagios4.pid",
+
+		QmasterUnitFile: "/etc/systemd/system/gridengine-master.service.d/muster.conf",
+		Munge:           Daemon{"munge", "/etc/munge/munge.key"},
+		MungeUser:       "munge",
+		NTP:             Daemon{"chrony", "/etc/chrony/conf.d/muster.conf"},
+		NTPProgram:      "chronyd",
 
 		PowermanDevices: "/etc/powerman",
 		Conserver:       Daemon{"conserver-server", "/etc/conserver/conserver.cf"},

@@ -20,6 +20,7 @@ const Format = 1
 type Settings struct {
 	Format    int               `toml:"format"`
 	Name      string            `toml:"name"`
+	Munge     bool              `toml:"munge"` // Grid Engine checks who asks
 	Network   Network           `toml:"network"`
 	Head      Head              `toml:"head"`
 	Boot      Boot              `toml:"boot"`
@@ -44,12 +45,13 @@ type Head struct {
 
 // Services is the [services] table: what apply looks after on the head.
 type Services struct {
-	Dnsmasq   bool `toml:"dnsmasq"`
-	NFS       bool `toml:"nfs"`
-	Scheduler bool `toml:"scheduler"`
-	Ganglia   bool `toml:"ganglia"`
-	Gmetad    bool `toml:"gmetad"`
-	Nagios    bool `toml:"nagios"`
+	Dnsmasq   bool  `toml:"dnsmasq"`
+	NFS       bool  `toml:"nfs"`
+	Scheduler bool  `toml:"scheduler"`
+	Ganglia   bool  `toml:"ganglia"`
+	Gmetad    bool  `toml:"gmetad"`
+	Nagios    bool  `toml:"nagios"`
+	NTP       *bool `toml:"ntp"` // see ServesTime
 }
 
 func defaultSettings() Settings {

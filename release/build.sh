@@ -25,6 +25,7 @@ Maintainer: The muster authors <root@localhost>
 Section: admin
 Priority: optional
 Depends: libarchive-tools
+Recommends: munge, chrony
 Suggests: dnsmasq, nfs-ganesha-vfs, rpcbind, gridengine-master, gridengine-client, ganglia-monitor, gmetad, nagios4-core, monitoring-plugins-basic, ipmitool, powerman, conserver-server, bacula
 Description: provision and run a FreeBSD compute cluster
 END

@@ -8,11 +8,14 @@ import (
 	"muster/racks/service"
 )
 
+const descriptionFile = "scheduler.txt"
+
 // describe writes out what sync will put into the scheduler.
 func describe(site *racks.Site) []byte {
 	groups, parallel := hostGroups(site), environments(site)
 	queue := object{{"qname", Queue}, {"hostlist", allHosts}, {"pe_list", strings.Join(racks.SortedKeys(parallel), " ")}, {"slots", "1"}}
-	out := fmt.Appendf([]byte(service.Banner), "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
+	out := fmt.Appendf([]byte(service.Banner), "\n# bootstrap\nsecurity_mode %s\n", securityMode(site))
+	out = fmt.Appendf(out, "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
 		clusterPolicy(site), schedulerPolicy(site), withSlots(queue, groups), queuePolicy(site))
 	out = fmt.Appendf(out, "\n# qconf -sc\n%s\n# qconf -se global\ncomplex_values %s\n\n# qconf -srqs\n%s\n# qconf -sstree\n%s",
 		complexPolicy(site), clusterTotals(site), memoryQuota, shareTree)

@@ -6,6 +6,10 @@ if [ "${1-}" != restart ]; then
 	echo "usage: sh $0 restart" >&2
 	exit 2
 fi
+if grep -qsx munge /etc/muster/security-mode && ! pgrep -x munged >/dev/null && ! service munged start </dev/null >/dev/null; then
+	echo "munged does not start, so execd is left as it is; does this node's image have the package munge?" >&2
+	exit 1
+fi
 # A hung execd ignores politer signals, and on those a sound one would end its jobs.
 if pkill -KILL -x sge_execd; then
 	tries=0

@@ -21,11 +21,17 @@ var (
 	makeCell string
 	//go:embed execd.sh
 	execdScript []byte
+	//go:embed update-execd.sh
+	updateExecd []byte
 )
 
 // Service is the head's qmaster, and each node's execd.
 func Service(site *racks.Site) (service.Service, error) {
-	nodeFiles := []service.File{{Path: "/etc/muster/execd", Data: execdScript, Mode: 0o755}}
+	nodeFiles := []service.File{
+		{Path: "/etc/muster/execd", Data: execdScript, Mode: 0o755},
+		{Path: "/etc/muster/security-mode", Data: []byte(securityMode(site) + "\n")},
+		{Path: "/etc/muster/configure.d/update-execd.sh", Data: updateExecd},
+	}
 	err := fs.WalkDir(jail.Files, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -38,13 +44,17 @@ func Service(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Name: "scheduler",
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
-		Files: append(submitFiles(site), service.File{Path: site.State("scheduler.txt"), Data: describe(site)}),
+		Files: append(submitFiles(site), service.File{
+			Path: site.State(descriptionFile), Data: describe(site),
+			NeedsRestart: func(old, updated []byte) bool { return saysMunge(old) != saysMunge(updated) },
+		}),
 		Prepare: func(ctx context.Context) error {
-			if platform.SGETools == "" {
-				return nil
+			if platform.SGETools != "" {
+				if _, err := service.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name); err != nil {
+					return err
+				}
 			}
-			_, err := service.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name)
-			return err
+			return setSecurityMode(ctx, site)
 		},
 		Daemons: []string{platform.Qmaster.Name},
 		Alive: func(ctx context.Context) error {
@@ -56,7 +66,7 @@ func Service(site *racks.Site) (service.Service, error) {
 		},
 		NodeFiles: nodeFiles,
 		NodeSettings: func(*racks.Node) map[string]string {
-			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name}
+			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name, "sge_execd_security": securityMode(site)}
 		},
 		Monitors: []service.Monitor{{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", platform.NagiosPlugins, ExecdPort)}},
 	}, err

@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: install-packages.sh LIST...
 # Installs the Debian packages of tools/debian/LIST.list that are missing. The lab
-# runs their daemons itself, so none is started or left enabled on this machine.
+# runs their daemons itself, so none but chrony is started or left enabled on this machine.
 # The LIST "test" is every list but the one for cross-building.
 
 set -eu
@@ -43,4 +43,6 @@ fi
 apt-get -qq update
 # shellcheck disable=SC2086 # A list of words.
 DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends $missing >&2
-enabled_units | grep -vxF "$before" | xargs -r systemctl disable
+enabled_units | grep -vxF "$before" | grep -v '^chrony' | xargs -r systemctl disable
+# chrony's package removes any other time daemon, so it has to take over.
+case " $missing " in *" chrony "*) [ ! -d /run/systemd/system ] || systemctl start chrony ;; esac

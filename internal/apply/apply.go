@@ -12,6 +12,7 @@ import (
 	"muster/racks"
 	"muster/racks/secrets"
 	"muster/racks/service"
+	sge "muster/sge-port"
 )
 
 // Options say how to apply.
@@ -47,6 +48,9 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		defer unlock()
 		// The site may have changed while another apply held the lock.
 		if site, err = racks.Load(dir); err != nil {
+			return false, err
+		}
+		if err := sge.CheckMunge(ctx, site); err != nil {
 			return false, err
 		}
 	}

@@ -16,12 +16,15 @@ import (
 	"muster/racks"
 	"muster/racks/secrets"
 	"muster/racks/service"
+	"muster/services/munge"
+	ntp "muster/services/time"
 	sge "muster/sge-port"
 )
 
 // plan is everything that the site asks of the head.
 type plan struct {
-	// basics go first and in order: hosts must resolve, and a node's settings exist, before a daemon hears of it.
+	// basics go first and in order: hosts must resolve, and a node's settings exist, before a daemon hears of it,
+	// and munged must run before qmaster.
 	basics []service.Service
 	// daemons do not depend on each other.
 	daemons []service.Service
@@ -33,7 +36,7 @@ func (p plan) all() []service.Service { return slices.Concat(p.basics, p.daemons
 
 func planFor(site *racks.Site, keys *secrets.Store) plan {
 	p := plan{
-		basics:     []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site)},
+		basics:     []service.Service{access.Hosts(site), access.SSH(site, keys), access.Users(site), disks(site), mountPoints(site), munge.Service(site, keys)},
 		unrendered: Failures{},
 	}
 	for _, optional := range []struct {
@@ -46,6 +49,7 @@ func planFor(site *racks.Site, keys *secrets.Store) plan {
 		{"scheduler", site.Services.Scheduler, sge.Service},
 		{"gmond", site.Services.Ganglia, ganglia.Gmond},
 		{"gmetad", site.Services.Ganglia && site.Services.Gmetad, ganglia.Gmetad},
+		{"time", site.ServesTime(), ntp.Service},
 		{"software", true, software.Service},
 	} {
 		if !optional.wanted {

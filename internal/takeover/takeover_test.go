@@ -18,7 +18,8 @@ const (
 qconf -mattr queue notify 00:00:42 all.q`
 	tunedValues = `{ qconf -ssconf; qconf -sq all.q; } | awk '$1 == "max_reservation" || $1 == "notify" { print $2 }'`
 
-	siteAndSecrets = `find /etc/muster/cluster.toml /etc/muster/nodes.csv /var/lib/muster/secrets -type f -exec sha256sum {} + -printf '%m %u %p\n' | sort`
+	siteAndSecrets = `find /etc/muster/cluster.toml /etc/muster/nodes.csv /var/lib/muster/secrets -type f -printf '%m %u %p\n' ! -name store -exec sha256sum {} +
+cat /var/lib/muster/secrets/store`
 	accounts       = "getent passwd demo ada; cat /home/ada/.ssh/authorized_keys"
 	jobs           = `qstat -u '*' | awk 'NR > 2 { print $1, $3, $4, $5, $6, $7 }'`
 )
@@ -61,7 +62,7 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 		for _, lost := range lostValues("", listed, l.readListings(t)) {
 			t.Error(lost)
 		}
-		// Today's muster may add a file of secrets, but changes none.
+		// Today's muster may add secrets, but changes none.
 		l.Sh(t, siteAndSecrets, strings.Split(files, "\n")...)
 		for script, before := range kept {
 			l.Is(t, script, before)
@@ -85,7 +86,8 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 	step("the release's backup restores, and the next one builds on it", func(t *testing.T) {
 		l.Sh(t, "rm /home/ada/thesis; muster backup restore /home/ada/thesis --to /")
 		l.As("ada").Is(t, "cat thesis; stat -c %U thesis", "chapter one\nada")
-		l.Sh(t, "muster backup restore /var/lib/muster/secrets --to /var/old; cmp /var/old/var/lib/muster/secrets/store /var/lib/muster/secrets/store")
+		l.Sh(t, "muster backup restore /var/lib/muster/secrets --to /var/old")
+		l.Sh(t, "cat /var/old/var/lib/muster/secrets/store", l.Sh(t, "grep -v '^munge ' /var/lib/muster/secrets/store"))
 		l.Sh(t, "muster backup run; muster backup verify")
 		l.Sh(t, "muster backup restore /home/ada --to /var/new; diff -r /home/ada /var/new/home/ada")
 	})

@@ -1,0 +1,40 @@
+// Package munge runs munged, through which Grid Engine learns who is asking.
+package munge
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"muster/racks"
+	"muster/racks/secrets"
+	"muster/racks/service"
+)
+
+const nodeKeyFile = "/etc/local/munge/munge.key"
+
+// Service is munged on the nodes, and on the head if the site has MUNGE on.
+// Nodes run it even while MUNGE is off, so that all can prove their users before the first demands it.
+func Service(site *racks.Site, keys *secrets.Store) service.Service {
+	key, platform := keys.MungeKey(), site.Platform
+	munged := service.Service{
+		Name:         "munge",
+		NodeFiles:    []service.File{{Path: nodeKeyFile, Data: key, Mode: 0o600}},
+		NodeSettings: func(*racks.Node) map[string]string { return map[string]string{"munged_enable": "YES"} },
+	}
+	if !site.Munge {
+		return munged
+	}
+	munged.Files = []service.File{{Path: platform.Munge.Config, Data: key, Mode: 0o600, OnChange: service.Restart}}
+	if platform.QmasterUnitFile != "" {
+		munged.Files = append(munged.Files, service.File{Path: platform.QmasterUnitFile, Data: []byte(service.Banner + "[Unit]\nWants=munge.service\nAfter=munge.service\n")})
+	}
+	// munged refuses a key that another account owns or could replace.
+	munged.Prepare = func(context.Context) error {
+		dir := filepath.Dir(platform.Munge.Config)
+		return errors.Join(os.Chmod(dir, 0o700), service.GiveTo(platform.MungeUser, dir), service.GiveTo(platform.MungeUser, platform.Munge.Config))
+	}
+	munged.Daemons, munged.Alive = []string{platform.Munge.Name}, service.MungeAnswers
+	return munged
+}

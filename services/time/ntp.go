@@ -1,0 +1,56 @@
+// Package ntp has the head serve its time to the nodes.
+package ntp
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"net"
+	"os/exec"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+//go:embed clock.sh
+var clockHook []byte
+
+// nodeConfig lets ntpd correct an error of any size, at any time.
+const nodeConfig = `tinker panic 0
+server %s iburst
+restrict default nomodify notrap noquery nopeer
+restrict 127.0.0.1
+`
+
+// Service is the head's NTP server and the nodes' ntpd. The head's own sources of time stay the admin's.
+func Service(site *racks.Site) (service.Service, error) {
+	platform, network := site.Platform, site.Network
+	// With no source in reach the head still serves its own clock, since agreement is what matters.
+	config := service.File{Path: platform.NTP.Config, OnChange: service.Restart}
+	if platform.NTPProgram == "chronyd" {
+		config.Data = fmt.Appendf([]byte(service.Banner), "allow %s\nlocal stratum 10\n", network.CIDR)
+	} else {
+		config.Share = service.LastBlock
+		config.Data = fmt.Appendf(nil, "tos orphan 10 orphanwait 1\nrestrict %s mask %s nomodify notrap noquery nopeer\n",
+			network.CIDR.Addr(), net.IP(net.CIDRMask(network.CIDR.Bits(), 32)))
+	}
+	return service.Service{
+		Name:  "time",
+		Files: []service.File{config},
+		Check: func(context.Context, func(string) string) error {
+			if _, err := exec.LookPath(platform.NTPProgram); err != nil {
+				return fmt.Errorf("%s is not installed; if the clocks are kept in another way, set services.ntp = false", platform.NTP.Name)
+			}
+			return nil
+		},
+		Daemons: []string{platform.NTP.Name},
+		NodeFiles: []service.File{
+			{Path: "/etc/ntp.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, network.Head)},
+			{Path: "/etc/muster/configure.d/clock.sh", Data: clockHook},
+		},
+		// ntpd takes some seconds to step the clock, so ntpdate sets it before execd starts.
+		NodeSettings: func(*racks.Node) map[string]string {
+			return map[string]string{"ntpdate_enable": "YES", "ntpdate_flags": "-b -p 1 -u", "ntpd_enable": "YES", "ntpd_sync_on_start": "YES"}
+		},
+	}, nil
+}

@@ -1,0 +1,95 @@
+package sge
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	"muster/racks"
+	"muster/racks/service"
+)
+
+var (
+	securityLine = regexp.MustCompile(`(?mi)^(security_mode[ \t]+)(none|munge)[ \t]*$`)
+	listenerLine = regexp.MustCompile(`(?m)^(listener_threads[ \t]+).*$`)
+)
+
+// securityMode is the security_mode that the site asks for.
+func securityMode(site *racks.Site) string {
+	if site.Munge {
+		return "munge"
+	}
+	return "none"
+}
+
+// saysMunge reads a bootstrap file, or scheduler.txt.
+func saysMunge(text []byte) bool {
+	line := securityLine.FindSubmatch(text)
+	return line != nil && bytes.EqualFold(line[2], []byte("munge"))
+}
+
+func bootstrapFile(site *racks.Site) string {
+	return filepath.Join(site.Platform.SGECommon, "bootstrap")
+}
+
+// ChecksUsers says whether the head's cell is set to demand MUNGE.
+func ChecksUsers(site *racks.Site) bool {
+	text, _ := os.ReadFile(bootstrapFile(site))
+	return saysMunge(text)
+}
+
+// setSecurityMode edits the cell's bootstrap file, which qmaster reads as it starts.
+func setSecurityMode(ctx context.Context, site *racks.Site) error {
+	text, err := os.ReadFile(bootstrapFile(site))
+	if errors.Is(err, fs.ErrNotExist) { // FreeBSD's rc script makes the rest of the cell around it
+		text, err = os.ReadFile(filepath.Join(site.Platform.SGERoot, "util/resources/bootstrap"))
+	}
+	if err != nil || saysMunge(text) == site.Munge {
+		return err
+	}
+	if site.Munge {
+		if err := service.MungeAnswers(ctx); err != nil {
+			return fmt.Errorf("munged does not answer, so qmaster is left as it is: %w", err)
+		}
+		// The listeners share one MUNGE context with no lock, so two refusals at once could free its message twice.
+		text = listenerLine.ReplaceAll(text, []byte("${1}1"))
+	}
+	return racks.ReplaceFile(bootstrapFile(site), securityLine.ReplaceAll(text, []byte("${1}"+securityMode(site))), 0o644)
+}
+
+// CheckMunge refuses to switch MUNGE on while the head or a running node could not follow.
+func CheckMunge(ctx context.Context, site *racks.Site) error {
+	if !site.Munge || !site.Services.Scheduler || ChecksUsers(site) {
+		return nil
+	}
+	const cause = racks.SettingsFile + " says munge = true, but "
+	if _, err := exec.LookPath("munged"); err != nil {
+		return errors.New(cause + "munged is not installed: install the package munge")
+	}
+	if racks.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
+		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install today's gridengine package")
+	}
+	if saved, _ := os.ReadFile(site.State(descriptionFile)); len(saved) == 0 || saysMunge(saved) {
+		return nil // no node has joined without MUNGE, or an apply that was cut short has asked already
+	}
+	readings, err := CellOf(site).Readings(ctx)
+	if err != nil {
+		return fmt.Errorf("%sit is not known which images the nodes run; switch it on once qmaster answers: %w", cause, err)
+	}
+	var behind []*racks.Node
+	for _, node := range site.Nodes {
+		if image := readings[node.Name].Image; image != "" && site.CheckImageMunge(image) != nil {
+			behind = append(behind, node)
+		}
+	}
+	if len(behind) > 0 {
+		return fmt.Errorf("%sthese nodes still run an image without MUNGE: %s; switch it on after `muster upgrade`", cause, racks.Fold(behind))
+	}
+	return nil
+}
