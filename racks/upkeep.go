@@ -22,7 +22,7 @@ type Health struct {
 }
 
 // FaultKinds are the things that a node checks of itself.
-var FaultKinds = []string{"disk", "full", "mount", "image", "memory"}
+var FaultKinds = []string{"disk", "full", "mount", "image", "memory", "munge"}
 
 // Backup is the [backup] table. It names either a folder for volumes or a tape changer.
 type Backup struct {

@@ -91,10 +91,11 @@ func queuePolicy(*racks.Site) object {
 }
 
 // environments are tightly integrated: the scheduler starts, accounts for and kills every rank.
+// boundRanges lowers their slots.
 func environments(*racks.Site) map[string]object {
 	environment := func(allocation string) object {
 		return object{
-			{"slots", "9999999"}, {"allocation_rule", allocation}, {"control_slaves", "TRUE"},
+			{"slots", unboundedSlots}, {"allocation_rule", allocation}, {"control_slaves", "TRUE"},
 			{"job_is_first_task", "FALSE"}, {"start_proc_args", "NONE"}, {"stop_proc_args", "NONE"},
 		}
 	}

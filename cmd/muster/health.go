@@ -18,7 +18,7 @@ func init() { register(healthCommand) }
 
 func healthCommand() *cobra.Command {
 	return parent("health", "Show and keep the nodes' record of failures",
-		healthHistoryCommand(), healthReportCommand(), healthSurveyCommand(), healthAcceptCommand())
+		healthHistoryCommand(), healthReportCommand(), healthSurveyCommand(), healthAcceptCommand(), healthSchedulerCommand())
 }
 
 func healthSurveyCommand() *cobra.Command {

@@ -69,6 +69,7 @@ func Examine(ctx context.Context, dir string) []Finding {
 		{"dns", on.Dnsmasq, dns},
 		{"ssh", len(site.Nodes) > 0, login},
 		{"qmaster", on.Scheduler, qmaster},
+		{"munge", on.Scheduler, identity},
 		{"ganglia", on.Ganglia, collector},
 		{"nagios", on.Nagios, monitor},
 		{"backups", true, backups},

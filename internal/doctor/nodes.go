@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,8 +56,13 @@ func qmaster(ctx context.Context, site *racks.Site) Finding {
 	if report.SchedulerErr != nil {
 		return failed(report.SchedulerErr, reapply+"; if that does not help, read /var/spool/gridengine/qmaster/messages")
 	}
-	if _, err := sge.CellOf(site).Run(ctx, "qconf", "-sss"); err != nil {
-		return failed("qmaster runs without its scheduler, so no job starts", "run `qconf -at scheduler`")
+	switch err := sge.CellOf(site).CheckScheduling(ctx, site.Head.Name); {
+	case errors.Is(err, sge.ErrNoScheduler):
+		return failed(err, "run `qconf -at scheduler`")
+	case errors.Is(err, sge.ErrSchedulerStuck):
+		return failed(err, "`qhold` the newest jobs of `qstat -u '*' -s p`, run `pkill -KILL -x sge_qmaster`, then "+reapply+"; running jobs go on")
+	case err != nil:
+		return failed(err, reapply)
 	}
 	for _, trouble := range troubles {
 		var names []string

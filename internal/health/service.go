@@ -52,6 +52,7 @@ func Service(site *racks.Site, muster string) service.Service {
 		NodeSettings: func(node *racks.Node) map[string]string { return nodeSettings(site.Health, node) },
 		Monitors: []service.Monitor{
 			{Name: "survey", Command: muster + " health survey", OnHead: true},
+			{Name: "scheduler", Command: muster + " health scheduler || exit 2", OnHead: true},
 			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile))},
 		},
 	}
