@@ -6,7 +6,10 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"net/netip"
 	"os"
+
+	"golang.org/x/net/dns/dnsmessage"
 
 	"muster/racks"
 	"muster/racks/service"
@@ -50,7 +53,15 @@ func Dnsmasq(site *racks.Site) (service.Service, error) {
 		Prepare: func(context.Context) error { return os.MkdirAll(site.State("images"), 0o755) },
 		Daemons: []string{site.Platform.Dnsmasq.Name},
 		Alive:   service.Listening(site.Network.Head, 53),
+		Answers: service.Answers("dnsmasq", "udp", netip.AddrPortFrom(site.Network.Head, 53), versionQuestion()),
 	}, nil
+}
+
+// versionQuestion is one that dnsmasq answers itself, with no other server's help.
+func versionQuestion() []byte {
+	question := dnsmessage.Question{Name: dnsmessage.MustNewName("version.bind."), Type: dnsmessage.TypeTXT, Class: dnsmessage.ClassCHAOS}
+	packet, _ := (&dnsmessage.Message{Questions: []dnsmessage.Question{question}}).Pack() // a fixed message always packs
+	return packet
 }
 
 // dropsLease finds a MAC that loses its address. After a mere reload dnsmasq

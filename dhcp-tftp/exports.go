@@ -51,6 +51,9 @@ func NFS(site *racks.Site) (service.Service, error) {
 			return nil
 		},
 		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
+		Answers: func(ctx context.Context) error {
+			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "udp", site.Network.Head.String(), "mountd", "3")
+		},
 	}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"net"
 	"net/netip"
 	"strconv"
 	"time"
@@ -36,8 +37,16 @@ func Read(ctx context.Context) (map[netip.Addr]Host, error) {
 		return nil, fmt.Errorf("gmond is down: %w", err)
 	}
 	defer func() { _ = connection.Close() }()
-	_ = connection.SetDeadline(time.Now().Add(time.Minute))
-	return parse(connection)
+	hosts, err := parse(watchedConn{connection})
+	return hosts, service.HungIfTimeout("gmond", err)
+}
+
+// watchedConn limits each silence and not the whole answer, which is long in a large cluster.
+type watchedConn struct{ net.Conn }
+
+func (c watchedConn) Read(buffer []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(service.SilenceLimit))
+	return c.Conn.Read(buffer)
 }
 
 func parse(dump io.Reader) (map[netip.Addr]Host, error) {

@@ -57,6 +57,7 @@ func Gmond(site *racks.Site) (service.Service, error) {
 			return err
 		},
 		Daemons:      []string{site.Platform.Gmond.Name},
+		Answers:      service.Answers("gmond", "tcp", netip.AddrPortFrom(loopback, gmondPort), nil),
 		NodeFiles:    []service.File{{Path: "/etc/local/gmond.conf", Data: gmondConfig(site, false)}},
 		NodeSettings: func(*racks.Node) map[string]string { return map[string]string{"gmond_enable": "YES"} },
 	}, nil
@@ -69,5 +70,6 @@ func Gmetad(site *racks.Site) (service.Service, error) {
 		Files:   []service.File{{Path: site.Platform.Gmetad.Config, Data: service.RenderConfig(gmetadTemplate, site), OnChange: service.Restart}},
 		Daemons: []string{site.Platform.Gmetad.Name},
 		Alive:   service.Listening(loopback, gmetadPort),
+		Answers: service.Answers("gmetad", "tcp", netip.AddrPortFrom(loopback, gmetadPort), nil),
 	}, nil
 }

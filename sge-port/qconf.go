@@ -2,6 +2,7 @@ package sge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,10 +20,22 @@ type Cell struct{ root string }
 // CellOf gives the site's cell.
 func CellOf(site *racks.Site) Cell { return Cell{site.Platform.SGERoot} }
 
-// Run runs one of the scheduler's commands.
+// Run runs one of the scheduler's commands. It fails with service.ErrHung if qmaster is stopped or hung.
 func (c Cell) Run(ctx context.Context, argv ...string) (string, error) {
+	return c.runWatched(ctx, argv)
+}
+
+func (c Cell) environment() []string {
 	// As an editor, cat prints the template of a new object and leaves it unchanged, so nothing is added.
-	return service.RunWith(ctx, []string{"SGE_ROOT=" + c.root, "SGE_CELL=default", "SGE_SINGLE_LINE=1", "EDITOR=cat"}, argv...)
+	return []string{"SGE_ROOT=" + c.root, "SGE_CELL=default", "SGE_SINGLE_LINE=1", "EDITOR=cat"}
+}
+
+// unanswered names qmaster in the failure of a question.
+func unanswered(err error) error {
+	if errors.Is(err, service.ErrHung) {
+		return err
+	}
+	return fmt.Errorf("qmaster does not answer: %w", err)
 }
 
 var emptyList = regexp.MustCompile(`no .* defined`)

@@ -23,7 +23,7 @@ type Reading struct {
 func (c Cell) Readings(ctx context.Context) (map[string]Reading, error) {
 	out, err := c.Run(ctx, "qhost", "-xml", "-F", "muster_health,muster_image,muster_memory")
 	if err != nil {
-		return nil, fmt.Errorf("qmaster does not answer: %w", err)
+		return nil, unanswered(err)
 	}
 	var document struct {
 		XMLName xml.Name `xml:"qhost"`

@@ -57,10 +57,7 @@ func Service(site *racks.Site) (service.Service, error) {
 			return setSecurityMode(ctx, site)
 		},
 		Daemons: []string{platform.Qmaster.Name},
-		Alive: func(ctx context.Context) error {
-			_, err := CellOf(site).Run(ctx, "qconf", "-sm")
-			return err
-		},
+		Alive:   CellOf(site).alive,
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
 			return sync(ctx, site, dryRun, report)
 		},

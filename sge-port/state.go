@@ -78,7 +78,7 @@ func (c Cell) State(ctx context.Context) (State, error) {
 func (c Cell) qstat(ctx context.Context, document any, options ...string) error {
 	out, err := c.Run(ctx, append([]string{"qstat", "-xml"}, options...)...)
 	if err != nil {
-		return fmt.Errorf("qmaster does not answer: %w", err)
+		return unanswered(err)
 	}
 	// A job's name may hold any bytes, and one such job must not hide the cluster.
 	printable := strings.Map(func(r rune) rune {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"muster/racks/console"
+	"muster/racks/service"
 )
 
 func init() { register(consoleCommand) }
@@ -23,7 +25,7 @@ func consoleCommand() *cobra.Command {
 		Long:              "Attach to a node's serial console through conserver. Ctrl-E c . leaves it, and Ctrl-E c ? lists the other keys.",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeNodes,
-		RunE: func(_ *cobra.Command, sets []string) error {
+		RunE: func(command *cobra.Command, sets []string) error {
 			site, nodes, err := loadNodes(sets)
 			if err != nil {
 				return err
@@ -39,6 +41,9 @@ func consoleCommand() *cobra.Command {
 			}
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				return usagef("attaching needs a terminal; --log prints what the console has shown")
+			}
+			if err := console.Answers(command.Context()); errors.Is(err, service.ErrHung) {
+				return fmt.Errorf("%w; --log prints what the console has shown", err)
 			}
 			argv := console.Client(site, nodes[0], readOnly)
 			program, err := exec.LookPath(argv[0])

@@ -41,7 +41,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		if err := CheckHead(site); err != nil {
 			return false, err
 		}
-		unlock, err := lockState(site)
+		unlock, err := lockStateWatching(ctx, site)
 		if err != nil {
 			return false, err
 		}

@@ -54,7 +54,9 @@ func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report 
 		isLast := i == len(wanted.Daemons)-1
 		alive := probe(r.site, wanted, i)
 		action, message := service.Nothing, ""
-		if alive(ctx) != nil {
+		if err := alive(ctx); errors.Is(err, service.ErrHung) {
+			return leftHung(r.site, daemon, err)
+		} else if err != nil {
 			action, message, restartRest = service.Restart, daemon+" is not running: start", true
 		} else if restartRest {
 			action, message = service.Restart, "restart "+daemon
@@ -83,13 +85,16 @@ func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report 
 
 // probe gives the test of whether the service's ith daemon is up.
 func probe(site *racks.Site, wanted service.Service, i int) func(context.Context) error {
-	if i == len(wanted.Daemons)-1 && wanted.Alive != nil {
-		return wanted.Alive
-	}
-	return func(ctx context.Context) error {
+	alive := func(ctx context.Context) error {
 		_, err := service.Run(ctx, site.Platform.Control("status", wanted.Daemons[i])...)
 		return err
 	}
+	if i < len(wanted.Daemons)-1 {
+		return alive
+	} else if wanted.Alive != nil {
+		alive = wanted.Alive
+	}
+	return unlessHung(wanted, alive)
 }
 
 func (r *run) control(ctx context.Context, wanted service.Service, action service.Action, daemon string) error {

@@ -31,16 +31,3 @@ func Only(ctx context.Context, site *racks.Site, options Options, names ...strin
 	}
 	return failures.orNil()
 }
-
-// Stopped lists the daemons that the site needs and that do not run.
-func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error) {
-	wanted, err := render(site, site, false)
-	for _, needed := range wanted.all() {
-		for i, daemon := range needed.Daemons {
-			if probe(site, needed, i)(ctx) != nil {
-				daemons = append(daemons, daemon)
-			}
-		}
-	}
-	return daemons, errors.Join(err, wanted.unrendered.orNil())
-}

@@ -100,7 +100,7 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	unlock, err := racks.LockDir(dir)
+	unlock, err := sge.CellOf(site).LockDir(ctx, dir)
 	if err != nil {
 		return err
 	}

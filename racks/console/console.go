@@ -86,7 +86,13 @@ func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) 
 		Prepare: func(context.Context) error { return handOver(site, files[:private]) },
 		Daemons: []string{site.Platform.Conserver.Name},
 		Alive:   service.Listening(netip.MustParseAddr("127.0.0.1"), port),
+		Answers: Answers,
 	}}, nil
+}
+
+// Answers fails unless conserver greets a client.
+func Answers(ctx context.Context) error {
+	return service.Answers("conserver", "tcp", netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), port), nil)(ctx)
 }
 
 // consoles also gives conserver's copies of the BMCs' passwords.

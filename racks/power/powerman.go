@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"muster/racks"
+	"muster/racks/service"
 )
 
 // sessionLimit is well past the time limits in powerman's own scripts.
@@ -106,9 +107,15 @@ func session(ctx context.Context, config string, orders ...string) (said string,
 		return "", fmt.Errorf("%w; is powerman installed?", err)
 	}
 	answers := bufio.NewScanner(output)
-	for _, order := range orders {
+	// powermand answers the first order itself. Later ones wait for the device, within its script's limits.
+	silence := time.AfterFunc(service.SilenceLimit, cancel)
+	for i, order := range orders {
 		if _, err = fmt.Fprintf(input, "%s\r\n", order); err == nil {
 			said, err = readAnswer(answers)
+		}
+		if i == 0 && !silence.Stop() {
+			_ = daemon.Wait()
+			return "", service.Hung("powermand")
 		}
 		if err != nil {
 			break

@@ -27,6 +27,8 @@ type Service struct {
 	Daemons []string
 	// Alive fails unless the last daemon answers. Without it, apply asks the init system.
 	Alive func(ctx context.Context) error
+	// Answers fails with ErrHung if the last daemon runs and says nothing. Its other errors are ignored.
+	Answers func(ctx context.Context) error
 	// Sync changes what is kept inside a running daemon, and reports each change.
 	Sync func(ctx context.Context, dryRun bool, report func(change string)) error
 

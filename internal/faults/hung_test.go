@@ -1,0 +1,98 @@
+package faults
+
+import (
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	trial "muster/lab"
+	"muster/lab/labtest"
+)
+
+// giveUpWithin is thrice the promised 15 seconds, since the commands run at once on a machine that may be busy.
+const giveUpWithin = 45 * time.Second
+
+// allGiveUp runs the scripts at once. Each must fail in time, and print its wants.
+func allGiveUp(t *testing.T, lab *labtest.Lab, scripts map[string][]string) {
+	t.Helper()
+	var all sync.WaitGroup
+	for script, wants := range scripts {
+		all.Go(func() {
+			start := time.Now()
+			out, err := lab.Try(script)
+			took := time.Since(start).Round(time.Second)
+			t.Logf("%s: %s", took, script)
+			if err == nil || took > giveUpWithin {
+				t.Errorf("$ %s\n%s\nended with %v after %s", script, out, err, took)
+			}
+			for _, want := range wants {
+				if !strings.Contains(out, want) {
+					t.Errorf("$ %s\n%s\ndid not print %q", script, out, want)
+				}
+			}
+		})
+	}
+	all.Wait()
+}
+
+func TestHungDaemons(t *testing.T) {
+	if err := trial.CanWire(); err != nil {
+		t.Skip(err)
+	}
+	lab := labtest.Start(t, trial.Options{Nodes: 2, Wired: true})
+	pause := func(t *testing.T, processes string) {
+		lab.Sh(t, "pkill -STOP -x '"+processes+"'")
+		t.Cleanup(func() { lab.Sh(t, "pkill -CONT -x '"+processes+"'") })
+	}
+	const hung = " does not answer: it is running, but stopped or hung"
+
+	t.Run("each command gives up on a stopped qmaster, and apply does the rest", func(t *testing.T) {
+		const named = "qmaster" + hung
+		pid := lab.Sh(t, "pgrep -x sge_qmaster")
+		lab.Sh(t, "mkdir -p /var/lib/muster/images/next/root")
+		pause(t, "sge_qmaster")
+		allGiveUp(t, lab, map[string][]string{
+			"muster status":             {named, "r01n[01-02]", "unknown"},
+			"muster nodes --state idle": {named},
+			"muster drain r01n01":       {named},
+			"muster resume r01n02":      {named},
+			"muster why":                {named},
+			"muster health survey":      {named},
+			"kickexecds":                {named},
+			"muster power cycle r01n01": {named, "nothing was switched"},
+			"muster outage start":       {named, "nothing was shut down"},
+			"muster upgrade next @all":  {named},
+		})
+		allGiveUp(t, lab, map[string][]string{
+			"muster doctor":                     {named},
+			"muster apply":                      {named, "kill -CONT"},
+			"muster node add 02:00:00:00:00:2a": {named, "the site is saved"},
+		})
+		lab.Sh(t, "grep r01n03 /var/lib/muster/dnsmasq/hosts; pkill -CONT -x sge_qmaster")
+		lab.Sh(t, "muster apply", "add r01n03")
+		lab.Is(t, "pgrep -x sge_qmaster; muster nodes --state drained", pid)
+	})
+
+	t.Run("apply names every other stopped daemon, and keeps its reload for later", func(t *testing.T) {
+		pause(t, "gmond|gmetad|dnsmasq|ganesha.nfsd|conserver")
+		all := []string{"gmond" + hung, "gmetad" + hung, "dnsmasq" + hung, "nfs-ganesha (or rpcbind)" + hung, "conserver" + hung}
+		allGiveUp(t, lab, map[string][]string{
+			"muster status":                                 {"gmond" + hung, "r01n[01-02]"},
+			"muster doctor":                                 all,
+			"muster node add 02:00:00:00:00:2b":             append([]string{"scheduler: add r01n04"}, all...),
+			"script -qec 'muster console r01n01' /dev/null": {"conserver" + hung},
+		})
+		lab.Sh(t, "pkill -CONT -x 'gmond|gmetad|dnsmasq|ganesha.nfsd|conserver'; muster apply", "reload dnsmasq")
+	})
+
+	t.Run("a qmaster that is slow to read its spool is waited for", func(t *testing.T) {
+		// A named pipe in the spool holds qmaster's start for twice the limit on silence.
+		lab.Sh(t, `systemctl stop gridengine-master; cd /var/spool/gridengine/qmaster
+mv managers /tmp/managers.$$; mkfifo -m 644 managers
+(sleep 20; exec 3>managers; cp -p /tmp/managers.$$ new; mv new managers; cat managers >&3; rm /tmp/managers.$$) >/dev/null 2>&1 &
+systemctl start gridengine-master >/dev/null 2>&1 &`)
+		lab.Eventually(t, "qping -info head 6444 qmaster 1", "start time")
+		lab.Is(t, "muster apply", "nothing to change")
+	})
+}
