@@ -18,7 +18,8 @@ func runCommand() *cobra.Command {
 		Use:   "run -c COMMAND SET...",
 		Short: "Run a shell command on nodes",
 		Long: `Run a command on many nodes at once over SSH, and print each line as "node: line".
-The nodes that failed, timed out or could not be reached are named at the end.`,
+The nodes that failed, timed out or could not be reached are named at the end.
+A time limit or Ctrl-C sends SIGTERM to what the command started, except daemons, and to nothing else.`,
 		Example:           "  muster run -c uptime @rack3\n  muster run -b -t 10 -c 'uname -r' @all",
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,

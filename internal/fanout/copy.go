@@ -11,20 +11,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"syscall"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
 //go:embed receive.sh
 var receiveScript string
-
-// runFirstLine takes a script from the first line of its input. That way no
-// file name passes through the login shell, which may be csh.
-const runFirstLine = `exec sh -c 'IFS= read -r line && eval "$(printf %b "$line")"'`
-
-var asOneLine = strings.NewReplacer(`\`, `\\`, "\n", `\n`)
 
 // Copy puts the file or folder source at dest on each target, or inside dest
 // if that is a folder, as cp -R would. Modes and symbolic links are kept; the
@@ -42,8 +33,7 @@ func Copy(ctx context.Context, targets []Target, source, dest string, options Op
 	// Reading the source once gives every node the same, even if it changes meanwhile.
 	input := &tape{spool: new(spool)}
 	defer input.spool.close()
-	script := "set -- " + shellescape.QuoteCommand([]string{dest, name}) + "\n" + receiveScript
-	if _, err := io.WriteString(input, asOneLine.Replace(script)+"\n"); err != nil {
+	if _, err := io.WriteString(input, scriptLine(receiveScript, dest, name)); err != nil {
 		return nil, err
 	}
 	if err := writeArchive(ctx, input, source); err != nil {

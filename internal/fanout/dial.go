@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -63,7 +64,10 @@ func newDialer(options Options) (*dialer, error) {
 // A connection is a login on one node.
 type connection struct {
 	ssh.Conn
-	socket *pacedSocket
+	socket    *pacedSocket
+	gate      gate
+	dialled   time.Time
+	loginTime atomic.Int64 // from dialled until the command could start
 }
 
 // dial tries again where that may help, which is safe since no command has been sent.
@@ -106,6 +110,7 @@ func (d *dialer) dial(ctx context.Context, target Target) (*connection, error) {
 }
 
 func (d *dialer) login(ctx context.Context, address string, names, algorithms []string) (*connection, error) {
+	dialled := time.Now()
 	tcp, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
@@ -131,7 +136,7 @@ func (d *dialer) login(ctx context.Context, address string, names, algorithms []
 			_ = channel.Reject(ssh.Prohibited, "")
 		}
 	}()
-	return &connection{Conn: conn, socket: socket}, nil
+	return &connection{Conn: conn, socket: socket, dialled: dialled}, nil
 }
 
 func algorithmsFor(keyTypes []string) []string {

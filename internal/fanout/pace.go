@@ -25,6 +25,7 @@ type pacedSocket struct {
 	backlog atomic.Int64 // bytes read and not yet relayed; too high by the protocol's own
 	writing atomic.Int32 // relays that are waiting for the sink
 	relayed chan struct{}
+	unpaced atomic.Bool
 }
 
 func newPacedSocket(conn net.Conn) *pacedSocket {
@@ -32,7 +33,7 @@ func newPacedSocket(conn net.Conn) *pacedSocket {
 }
 
 func (s *pacedSocket) Read(p []byte) (int, error) {
-	for s.backlog.Load() > maxBacklog {
+	for s.backlog.Load() > maxBacklog && !s.unpaced.Load() {
 		select {
 		case <-s.relayed:
 		case <-time.After(paceCheck):
@@ -45,6 +46,9 @@ func (s *pacedSocket) Read(p []byte) (int, error) {
 	s.backlog.Add(int64(n))
 	return n, err
 }
+
+// stopPacing lets the node's replies through, however slow the sink is.
+func (s *pacedSocket) stopPacing() { s.unpaced.Store(true) }
 
 // relay copies one of the command's streams and closes to. It calls abort if to fails.
 func (s *pacedSocket) relay(to io.WriteCloser, from io.Reader, abort func()) error {

@@ -27,8 +27,8 @@ type Result struct {
 	Node     string
 	Status   Status
 	ExitCode int // -1 if the command did not exit
-	// Err is nil only for OK, Interrupted and NotStarted. Its text leaves out the
-	// node's name and address, so that nodes with one fault fold together.
+	// Err is nil for OK, NotStarted, and Interrupted if the command was stopped. Its text
+	// leaves out the node's name and address, so that nodes with one fault fold together.
 	Err     error
 	Elapsed time.Duration
 }

@@ -5,18 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 )
-
-// stopGrace is how long a node gets to take the order to stop its command.
-const stopGrace = time.Second
-
-// killSiblings ends the other sessions of its own connection: each is a child of
-// the connection's sshd process, and leads a process group.
-const killSiblings = `exec sh -c 'for p in $(pgrep -P $PPID); do [ $p = $$ ] || kill -s TERM -- -$p; done'`
 
 // ErrConnectionLost is the cause when a node went away while its command ran, as on a reboot.
 var ErrConnectionLost = errors.New("the connection was lost")
@@ -46,23 +40,26 @@ func (j job) run(ctx context.Context, dialer *dialer, target Target, result *Res
 	if !stuck.Stop() {
 		err = fmt.Errorf("no answer in %v", dialer.ConnectTimeout)
 	}
-	var sinkErr error
+	var sinkErr, stopErr error
 	switch {
 	case err == nil:
-		stopped := make(chan struct{})
-		keep := context.AfterFunc(limited, func() { conn.stop(channel); close(stopped) })
+		stopped := make(chan error, 1)
+		keep := context.AfterFunc(limited, func() { stopped <- conn.stop(channel, dialer.ConnectTimeout) })
 		sinkErr = j.execute(conn, channel, requests, result, cancel)
 		if keep() {
 			return sinkErr
 		}
-		<-stopped
+		stopErr = <-stopped
 	case limited.Err() == nil:
 		result.Status, result.Err = Unreachable, fmt.Errorf("it opened no session: %w", dialer.plainCause(err))
 		return nil
 	}
-	result.Status, result.ExitCode, result.Err = Interrupted, -1, nil
+	result.Status, result.ExitCode, result.Err = Interrupted, -1, stopErr
 	if ctx.Err() == nil && sinkErr == nil {
 		result.Status, result.Err = TimedOut, fmt.Errorf("still running after %v", dialer.CommandTimeout)
+		if stopErr != nil {
+			result.Err = fmt.Errorf("%w; %w", result.Err, stopErr)
+		}
 	}
 	return sinkErr
 }
@@ -70,7 +67,11 @@ func (j job) run(ctx context.Context, dialer *dialer, target Target, result *Res
 // execute starts the command and follows it to its end. It calls abort if the sink fails.
 func (j job) execute(conn *connection, channel ssh.Channel, requests <-chan *ssh.Request, result *Result, abort func()) error {
 	result.Status, result.Err = Failed, ErrConnectionLost
-	if accepted, err := request(channel, "exec", j.command); !accepted {
+	command := j.command
+	if conn.isOpenSSH() {
+		command = gateLine + command
+	}
+	if accepted, err := request(channel, "exec", command); !accepted {
 		if err == nil {
 			result.Err = errors.New("sshd refused the command")
 		}
@@ -78,16 +79,30 @@ func (j job) execute(conn *connection, channel ssh.Channel, requests <-chan *ssh
 	}
 
 	var streams errgroup.Group
-	streams.Go(func() error {
-		// A command need not read its input: its exit status says how it fared.
-		if j.input != nil {
-			_ = j.input(channel)
-		}
-		_ = channel.CloseWrite()
-		return nil
-	})
+	sendInput := func(first string) {
+		streams.Go(func() error {
+			// A command need not read its input: its exit status says how it fared.
+			_, _ = io.WriteString(channel, first)
+			if j.input != nil {
+				_ = j.input(channel)
+			}
+			_ = channel.CloseWrite()
+			return nil
+		})
+	}
+	var output io.Reader = channel
+	if conn.isOpenSSH() {
+		output = newGateReader(channel, func(session int) {
+			conn.loginTime.Store(int64(time.Since(conn.dialled)))
+			if conn.gate.open(session) {
+				sendInput("\n")
+			}
+		})
+	} else {
+		sendInput("")
+	}
 	stdout, stderr := j.sink.Open(result.Node)
-	streams.Go(func() error { return conn.socket.relay(stdout, channel, abort) })
+	streams.Go(func() error { return conn.socket.relay(stdout, output, abort) })
 	streams.Go(func() error { return conn.socket.relay(stderr, channel.Stderr(), abort) })
 	for request := range requests {
 		result.record(request)
@@ -115,22 +130,9 @@ func (r *Result) record(request *ssh.Request) {
 	}
 }
 
-// stop ends the command, which a mere hang-up would leave running, and then the connection.
-func (c *connection) stop(channel ssh.Channel) {
-	defer c.hangUp()
-	defer time.AfterFunc(stopGrace, c.hangUp).Stop()
-	signalled, err := request(channel, "signal", string(ssh.SIGTERM))
-	if signalled || err != nil || !bytes.HasPrefix(c.ServerVersion(), []byte("SSH-2.0-OpenSSH")) {
-		return
-	}
-	// Some versions of OpenSSH pass no signal to root's sessions.
-	killer, requests, err := c.OpenChannel("session", nil)
-	if err != nil {
-		return
-	}
-	if started, _ := request(killer, "exec", killSiblings); started {
-		ssh.DiscardRequests(requests)
-	}
+// isOpenSSH tells a server that is known to start each command in a session of its own, with setsid.
+func (c *connection) isOpenSSH() bool {
+	return bytes.HasPrefix(c.ServerVersion(), []byte("SSH-2.0-OpenSSH"))
 }
 
 func (c *connection) hangUp() { _ = c.Close() }
