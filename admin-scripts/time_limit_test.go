@@ -25,12 +25,12 @@ func testTimeLimit(t *testing.T, lab *labtest.Lab) {
 	node.Sh(t, "echo 'sleep 2' >/etc/ssh/sshrc")
 
 	// The runs are concurrent. The first's limit falls during its login, the second's shell has exited by its limit,
-	// and the third's background job has a process group of its own. The fourth has no limit and must outlive them.
+	// and the third's background job has a process group of its own. The fourth must outlive them.
 	lab.Sh(t, `run() { muster run "$@" `+name+` || :; }
 		run -t 1 -c 'touch /tmp/stop-test.late' & first=$!
 		run -t 8 -c 'echo second; sleep 601 &' & second=$!
 		run -t 8 -c 'echo third; exec /bin/csh -fc "sleep 602 & sleep 603"' & third=$!
-		run -c 'exec sh -c "until [ -e /tmp/stop-test.done ]; do sleep 0.5; done; echo survived"' &
+		run -t 60 -c 'exec sh -c "until [ -e /tmp/stop-test.done ]; do sleep 0.5; done; echo survived"' &
 		wait $first $second $third
 		run -c 'touch /tmp/stop-test.done'
 		wait`, "still running after 1s\n", ": second", ": third", "still running after 8s\n", ": survived")

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -74,7 +73,7 @@ func checkNotRunning(ctx context.Context, site *racks.Site, name string) error {
 		switch {
 		case answer.Status == fanout.OK && strings.TrimSpace(answer.Stdout) == name:
 			running = append(running, answer.Node)
-		case answer.Status == fanout.Unreachable && isSilence(answer.Err):
+		case errors.Is(answer.Err, fanout.ErrSilent):
 			silent = append(silent, answer.Node)
 		case answer.Status != fanout.OK:
 			unclear = append(unclear, answer.Result)
@@ -90,10 +89,4 @@ func checkNotRunning(ctx context.Context, site *racks.Site, name string) error {
 		note("%s did not answer, and are taken to be off", nodeset.Fold(silent))
 	}
 	return nil
-}
-
-// isSilence tells a node that is off from one that is up and turns us away.
-func isSilence(err error) bool {
-	return errors.Is(err, syscall.EHOSTUNREACH) || errors.Is(err, syscall.EHOSTDOWN) || errors.Is(err, syscall.ENETUNREACH) ||
-		strings.HasPrefix(err.Error(), "no answer")
 }

@@ -10,7 +10,6 @@ import (
 	"net"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -93,8 +92,10 @@ func (d *dialer) dial(ctx context.Context, target Target) (*connection, error) {
 		switch {
 		case err == nil:
 			return conn, nil
-		case ctx.Err() != nil, errors.Is(err, context.DeadlineExceeded):
-			return nil, fmt.Errorf("no answer in %v", d.ConnectTimeout)
+		case drops == 0 && isSilence(err):
+			return nil, silentError{d.plainCause(err)}
+		case ctx.Err() != nil:
+			return nil, d.plainCause(context.DeadlineExceeded)
 		case errors.Is(err, syscall.EMFILE):
 		case isDropped(err) && drops < maxDrops:
 			drops++
@@ -121,6 +122,7 @@ func (d *dialer) login(ctx context.Context, address string, names, algorithms []
 		Config:            ssh.Config{KeyExchanges: keyExchanges},
 		User:              d.User,
 		Auth:              []ssh.AuthMethod{ssh.PublicKeys(d.keys...)},
+		AuthCallback:      stopWhenKeysAreRefused,
 		HostKeyAlgorithms: algorithms,
 		HostKeyCallback:   func(_ string, _ net.Addr, key ssh.PublicKey) error { return d.known.verify(names, key) },
 	})
@@ -137,6 +139,16 @@ func (d *dialer) login(ctx context.Context, address string, names, algorithms []
 		}
 	}()
 	return &connection{Conn: conn, socket: socket, dialled: dialled}, nil
+}
+
+var errKeysRefused = errors.New("it accepts none of our keys")
+
+// stopWhenKeysAreRefused gives a type to a failure for which the library has only a text.
+func stopWhenKeysAreRefused(auth *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if slices.Contains(auth.TriedMethods, "publickey") || !slices.Contains(auth.AllowedMethods, "publickey") {
+		return nil, errKeysRefused
+	}
+	return nil, nil
 }
 
 func algorithmsFor(keyTypes []string) []string {
@@ -160,9 +172,11 @@ func (d *dialer) plainCause(err error) error {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		return errors.New("looking up its name: " + lookup.Err)
 	}
-	// The library has no type for this one.
-	if strings.Contains(err.Error(), "unable to authenticate") {
-		return fmt.Errorf("it accepts none of our keys for %s", d.User)
+	if isTimeout(err) {
+		return fmt.Errorf("no answer in %v", d.ConnectTimeout)
+	}
+	if errors.Is(err, errKeysRefused) {
+		return fmt.Errorf("%w for %s", errKeysRefused, d.User)
 	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
