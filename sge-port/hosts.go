@@ -1,8 +1,8 @@
 package sge
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -43,12 +43,15 @@ func shortNames(hosts []string) map[string]bool {
 	return set
 }
 
-func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error {
-	if head := s.site.Head.Name; !shortNames(s.submitHosts)[head] {
-		if err := s.command(ctx, "add the submit host "+head, "-as", head); err != nil {
-			return err
-		}
+func (s *syncer) addSubmitHost(ctx context.Context, _ map[string][]string) error {
+	head := s.site.Head.Name
+	if shortNames(s.submitHosts)[head] {
+		return nil
 	}
+	return s.command(ctx, "add the submit host "+head, "-as", head)
+}
+
+func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error {
 	present := shortNames(s.hosts)
 	missing := slices.DeleteFunc(slices.Clone(wanted[allHosts]), func(name string) bool { return present[name] })
 	if len(missing) == 0 {
@@ -94,7 +97,7 @@ func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) err
 			continue
 		}
 		s.groups[name] = append(kept, wanted[name]...)
-		group := object{{"group_name", name}, {"hostlist", cmp.Or(strings.Join(s.groups[name], " "), "NONE")}}
+		group := object{{"group_name", name}, {"hostlist", hostList(s.groups[name])}}
 		uploads, changed = append(uploads, upload{option, name, group.String()}), append(changed, name[1:])
 	}
 	if len(uploads) == 0 {
@@ -108,22 +111,38 @@ func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) err
 }
 
 func (s *syncer) removeGroups(ctx context.Context, wanted map[string][]string) error {
+	var faults []error
 	for _, name := range racks.SortedKeys(s.ledger.Groups) {
 		if _, isWanted := wanted[name]; isWanted {
 			continue
 		}
-		// One that the admin filled, or that qconf keeps because the admin's queue uses it, is the admin's from now on.
+		// One that the admin filled or uses is the admin's, until a node of the site joins it again.
 		if live, exists := s.groups[name]; exists && len(live) == 0 {
-			if err := s.command(ctx, "remove the host group "+name, "-dhgrp", name); err != nil {
-				if !strings.Contains(err.Error(), "referenced") {
-					return err
-				}
-				s.report(name + " stays, empty, since something made by hand uses it")
+			if err := s.removeGroup(ctx, name); err != nil {
+				faults = append(faults, err)
+				continue
 			}
 		}
 		delete(s.ledger.Groups, name)
 	}
-	return nil
+	return errors.Join(faults...)
+}
+
+func (s *syncer) removeGroup(ctx context.Context, name string) error {
+	used, err := s.isInQuota(ctx, name)
+	if err == nil && !used && !s.dryRun {
+		_, err = s.Run(ctx, "qconf", "-dhgrp", name)
+		// Grid Engines differ: "still reference" or "is still referenced".
+		used = err != nil && strings.Contains(err.Error(), "reference")
+	}
+	if used {
+		s.report(name + " stays, empty, since something made by hand uses it")
+		return nil
+	}
+	if err == nil {
+		s.report("remove the host group " + name)
+	}
+	return err
 }
 
 func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) error {
@@ -139,12 +158,13 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 	if len(gone) == 0 {
 		return nil
 	}
+	errReferences := s.dropReferences(ctx, gone)
 	refusal := s.command(ctx, "remove "+nodeset.Fold(gone), "-de", gone...)
 	var stuck []string
 	if refusal != nil {
 		left, err := s.list(ctx, "-sel")
 		if err != nil {
-			return refusal
+			return errors.Join(errReferences, refusal)
 		}
 		// Some Grid Engines stop at the first refusal, which must not keep the other hosts.
 		present = shortNames(left)
@@ -163,7 +183,7 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 		}
 	}
 	if len(stuck) > 0 {
-		return fmt.Errorf("%s cannot be removed while a job or a hand-made queue uses it; apply again then: %w", nodeset.Fold(stuck), refusal)
+		return errors.Join(errReferences, fmt.Errorf("%s cannot be removed; if it has jobs, apply again when they end, or end them with `muster apply --force`: %w", nodeset.Fold(stuck), refusal))
 	}
-	return nil
+	return errReferences
 }

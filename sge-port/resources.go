@@ -6,30 +6,30 @@ import (
 	"strings"
 )
 
-// applyResources sets what policy.go has beside plain attributes. Like those, each is set once.
-func (s *syncer) applyResources(ctx context.Context, _ map[string][]string) error {
-	if err := s.tuneComplexes(ctx); err != nil {
-		return err
-	}
+// These steps set what policy.go has beside plain attributes. Like those, each is set once.
+
+func (s *syncer) setTotals(ctx context.Context, _ map[string][]string) error {
 	totals := clusterTotals(s.site)
-	if err := s.once("global host", "complex_values", totals, func() error {
+	return s.once("global host", "complex_values", totals, func() error {
 		if s.report("keep " + count(shortSlots(s.site), "slot") + " for short jobs"); s.dryRun {
 			return nil
 		}
 		_, err := s.Run(ctx, "qconf", "-mattr", "exechost", "complex_values", totals, "global")
 		return err
-	}); err != nil {
-		return err
-	}
-	if err := s.once("quota", "muster_memory", "added", func() error {
+	})
+}
+
+func (s *syncer) addMemoryQuota(ctx context.Context, _ map[string][]string) error {
+	return s.once("quota", "muster_memory", "added", func() error {
 		quotas, err := s.list(ctx, "-srqsl")
 		if err != nil || slices.Contains(quotas, "muster_memory") {
 			return err
 		}
 		return s.change(ctx, "book memory against each node's total", upload{"-Arqs", "quota", memoryQuota})
-	}); err != nil {
-		return err
-	}
+	})
+}
+
+func (s *syncer) addShareTree(ctx context.Context, _ map[string][]string) error {
 	return s.once("share", "tree", "added", func() error {
 		// The admin's own tree stays.
 		if tree, _ := s.Run(ctx, "qconf", "-sstree"); strings.Contains(tree, "childnodes") {
@@ -52,7 +52,7 @@ func (s *syncer) once(kind, name, value string, set func() error) error {
 	return err
 }
 
-func (s *syncer) tuneComplexes(ctx context.Context) error {
+func (s *syncer) tuneComplexes(ctx context.Context, _ map[string][]string) error {
 	settings := s.unapplied("complex", complexPolicy(s.site))
 	if len(settings) == 0 {
 		return nil

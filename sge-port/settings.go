@@ -2,36 +2,41 @@ package sge
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"muster/racks"
 )
 
-// applyPolicy sets the values of policy.go, other than the queue's.
-func (s *syncer) applyPolicy(ctx context.Context, _ map[string][]string) error {
-	if err := s.tune(ctx, "global", clusterPolicy(s.site), "-Mconf", "-sconf"); err != nil {
-		return err
-	}
-	if err := s.tune(ctx, "scheduler", schedulerPolicy(s.site), "-Msconf", "-ssconf"); err != nil {
-		return err
-	}
+func (s *syncer) tuneCluster(ctx context.Context, _ map[string][]string) error {
+	return s.tune(ctx, "global", clusterPolicy(s.site), "-Mconf", "-sconf")
+}
+
+func (s *syncer) tuneScheduler(ctx context.Context, _ map[string][]string) error {
+	return s.tune(ctx, "scheduler", schedulerPolicy(s.site), "-Msconf", "-ssconf")
+}
+
+func (s *syncer) tuneEnvironments(ctx context.Context, _ map[string][]string) error {
+	var faults []error
 	wanted := environments(s.site)
 	for _, name := range racks.SortedKeys(wanted) {
-		if !slices.Contains(s.environments, name) {
-			blank, err := s.template(ctx, "-ap", name)
-			if err == nil {
-				err = s.change(ctx, "add the parallel environment "+name, upload{"-Ap", name, blank.withAll(wanted[name]).String()})
-			}
-			if err != nil {
-				return err
-			}
-			s.record(name, wanted[name])
-		}
-		if err := s.tune(ctx, name, wanted[name], "-Mp", "-sp", name); err != nil {
-			return err
-		}
+		faults = append(faults, s.tuneEnvironment(ctx, name, wanted[name]))
 	}
-	return nil
+	return errors.Join(faults...)
+}
+
+func (s *syncer) tuneEnvironment(ctx context.Context, name string, wanted object) error {
+	if slices.Contains(s.environments, name) {
+		return s.tune(ctx, name, wanted, "-Mp", "-sp", name)
+	}
+	blank, err := s.template(ctx, "-ap", name)
+	if err == nil {
+		err = s.change(ctx, "add the parallel environment "+name, upload{"-Ap", name, blank.withAll(wanted).String()})
+	}
+	if err == nil {
+		s.record(name, wanted)
+	}
+	return err
 }
 
 // tune edits an object that exists. qconf dumps it with show, and takes it back with modify.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -51,12 +52,50 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	if err := s.saveLedger(); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context, map[string][]string) error{s.addHosts, s.fillGroups, s.applyResources, s.applyPolicy, s.updateQueue, s.removeGroups, s.removeHosts} {
-		if err = step(ctx, wanted); err != nil {
+	return errors.Join(s.runSteps(ctx, wanted), s.saveLedger())
+}
+
+// step is a part of a sync. It is skipped if the step that it needs failed or was skipped.
+type step struct {
+	name, needs string
+	run         func(ctx context.Context, wantedGroups map[string][]string) error
+}
+
+func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error {
+	var faults []error
+	done := map[string]bool{"": true}
+	for _, step := range []step{
+		{"submit host", "", s.addSubmitHost},
+		{"hosts", "", s.addHosts},
+		{"groups", "", s.fillGroups},
+		{"complexes", "", s.tuneComplexes},
+		{"totals", "complexes", s.setTotals},
+		{"memory quota", "complexes", s.addMemoryQuota},
+		{"share tree", "", s.addShareTree},
+		{"cluster", "", s.tuneCluster},
+		{"scheduler", "", s.tuneScheduler},
+		{"environments", "", s.tuneEnvironments},
+		{"queue", "groups", s.updateQueue},
+		{"old groups", "queue", s.removeGroups},
+		{"old hosts", "groups", s.removeHosts},
+	} {
+		if !done[step.needs] {
+			continue
+		}
+		err := step.run(ctx, wanted)
+		done[step.name], faults = err == nil, append(faults, err)
+		if err != nil && !s.answers(ctx) { // each later step would wait for it in vain
 			break
 		}
 	}
-	return errors.Join(err, s.saveLedger())
+	return errors.Join(faults...)
+}
+
+func (s *syncer) answers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	_, err := s.Run(ctx, "qconf", "-sm")
+	return err == nil
 }
 
 func (s *syncer) saveLedger() error {
