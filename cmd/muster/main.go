@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"syscall"
 )
 
 // Exit statuses beside 0.
@@ -24,7 +25,11 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
-func main() { os.Exit(execute()) }
+func main() {
+	// The caller's umask must reach neither what muster writes nor the programs and daemons that it starts.
+	syscall.Umask(0o022)
+	os.Exit(execute())
+}
 
 func execute() int {
 	root, started := rootCommand()

@@ -17,9 +17,21 @@ umask 022
 conf=${0%/*}
 address=$1
 
-# lay DIR: copy a tree into /etc, with its modes.
+# lay FROM TO: copy a tree's files, with their modes. A directory that exists keeps its own mode.
 lay() {
-	[ ! -d "$1" ] || cp -Rpf "$1/." /etc/
+	[ -d "$1" ] || return 0
+	[ -d "$2" ] || mkdir -m 755 "$2"
+	# sh has no local variables, so the files gather behind the two arguments.
+	for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
+		if [ -d "$entry" ]; then
+			lay "$entry" "$2/${entry##*/}"
+		elif [ -f "$entry" ]; then
+			set -- "$@" "$entry"
+		fi
+	done
+	to=$2
+	shift 2
+	[ $# -eq 0 ] || cp -pf "$@" "$to/"
 }
 
 # extend FILE: print FILE as the image had it, then standard input.
@@ -40,7 +52,7 @@ if [ -z "$name" ]; then
 	exit 1
 fi
 
-lay "$conf/common"
+lay "$conf/common" /etc
 {
 	echo "hostname=$name"
 	cat "$conf/profiles/$profile/rc.conf"
@@ -55,9 +67,9 @@ mv /etc/fstab.new /etc/fstab
 )
 
 while read -r overlay; do
-	lay "$conf/overlays/$overlay/etc"
+	lay "$conf/overlays/$overlay/etc" /etc
 done <"$conf/profiles/$profile/overlays"
-lay "$conf/overlays/$name/etc"
+lay "$conf/overlays/$name/etc" /etc
 
 for hook in /etc/muster/configure.d/*.sh; do
 	# shellcheck source=/dev/null
