@@ -57,7 +57,7 @@ func TestManyNodes(t *testing.T) {
 			return err
 		})
 		lab.Is(t, "muster apply", "nothing to change")
-		lab.Sh(t, "muster node remove @all")
+		lab.Sh(t, "muster node remove --force @all")
 		lab.Fails(t, "qconf -sel", "no execution host")
 		lab.Is(t, "qconf -shgrpl", "@allhosts")
 	})

@@ -15,6 +15,11 @@ import (
 // Edit loads the site under its lock, lets change work on it, checks the result
 // and saves it. If any of that fails, the files stay as they were.
 func Edit(dir string, change func(*Site) error) error {
+	return EditIf(dir, change, func(*Site) error { return nil })
+}
+
+// EditIf is Edit, but approve sees the changed and checked site last, and may still refuse it.
+func EditIf(dir string, change, approve func(*Site) error) error {
 	unlock, err := LockDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errNoSite(dir)
@@ -31,6 +36,9 @@ func Edit(dir string, change func(*Site) error) error {
 		return err
 	}
 	if err := site.check(); err != nil {
+		return err
+	}
+	if err := approve(site); err != nil {
 		return err
 	}
 	if changed := site.encode(site.Nodes, true); !bytes.Equal(changed, nodes) {

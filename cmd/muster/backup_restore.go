@@ -71,7 +71,7 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 			if err := errors.Join(dirErr, sourceErr, err); err != nil {
 				return err
 			}
-			return rebuildHead(command.Context(), bacula.Shelf{Source: source, Tape: tape, Work: work}, dir)
+			return rebuildHead(command.Context(), bacula.Shelf{Source: source, Tape: tape, Work: work}, dir, force)
 		},
 	}
 	command.Flags().StringVar(&tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
@@ -79,7 +79,7 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 	return command
 }
 
-func rebuildHead(ctx context.Context, shelf bacula.Shelf, dir string) error {
+func rebuildHead(ctx context.Context, shelf bacula.Shelf, dir string, force bool) error {
 	name, err := shelf.FindHead(ctx, note)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func rebuildHead(ctx context.Context, shelf bacula.Shelf, dir string) error {
 		return err
 	}
 	note("restoring the site, its secrets, the scheduler and the catalog from %s", name)
-	options := apply.Options{Changes: os.Stderr}
+	options := apply.Options{Force: force, Changes: os.Stderr}
 	if err = shelf.Install(ctx, site); err == nil {
 		err = apply.Only(ctx, site, options, bacula.ServiceNames...)
 	}

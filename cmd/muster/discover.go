@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	dhcptftp "muster/dhcp-tftp"
-	"muster/internal/apply"
 	"muster/racks"
 )
 
@@ -20,11 +17,12 @@ func init() { register(discoverCommand) }
 
 // discovery is one run of the command.
 type discovery struct {
-	add, watch, long, asJSON, noApply bool
-	since, timeout                    time.Duration
-	prefix                            string
-	count, rack, unit, cores          uint16
-	groups                            []string
+	command                  *cobra.Command
+	add, watch, long, asJSON bool
+	since, timeout           time.Duration
+	prefix                   string
+	count, rack, unit, cores uint16
+	groups                   []string
 }
 
 func discoverCommand() *cobra.Command {
@@ -37,7 +35,7 @@ func discoverCommand() *cobra.Command {
 		Example: "  muster discover --long\n  muster discover --watch --add --rack 3 --unit 1 --count 32",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			for flag, needs := range map[string]string{"rack": "add", "unit": "add", "cores": "add", "group": "add", "no-apply": "add", "timeout": "watch"} {
+			for flag, needs := range map[string]string{"rack": "add", "unit": "add", "cores": "add", "group": "add", "no-apply": "add", "force": "add", "timeout": "watch"} {
 				if command.Flags().Changed(flag) && !command.Flags().Changed(needs) {
 					return usagef("--%s goes with --%s", flag, needs)
 				}
@@ -45,7 +43,8 @@ func discoverCommand() *cobra.Command {
 			if d.prefix = strings.ToLower(strings.NewReplacer(":", "", "-", "", ".", "").Replace(d.prefix)); strings.Trim(d.prefix, "0123456789abcdef") != "" {
 				return usagef("--prefix takes the start of a MAC, such as 3c:ec:ef")
 			}
-			return d.run(command.Context())
+			d.command = command
+			return d.run()
 		},
 	}
 	flags := command.Flags()
@@ -61,21 +60,21 @@ func discoverCommand() *cobra.Command {
 	flags.Uint16Var(&d.unit, "unit", 0, "the first one's place `U`; the others follow upwards")
 	flags.Uint16Var(&d.cores, "cores", 0, "the number `N` of job slots of each")
 	flags.StringSliceVar(&d.groups, "group", nil, "a group for them to join; may be repeated")
-	flags.BoolVar(&d.noApply, "no-apply", false, "change the site only; leave muster apply for later")
+	addEditFlags(command)
 	for _, pair := range [][]string{{"long", "json", "add"}, {"long", "json", "watch"}} {
 		command.MarkFlagsMutuallyExclusive(pair...)
 	}
 	return command
 }
 
-func (d *discovery) run(ctx context.Context) error {
+func (d *discovery) run() error {
 	since := time.Now().Add(-d.since)
 	found, err := d.look(since)
 	if err != nil {
 		return err
 	}
 	if d.watch {
-		return d.follow(ctx, since, found)
+		return d.follow(since, found)
 	}
 	if d.count > 0 {
 		found = found[:min(len(found), int(d.count))]
@@ -91,7 +90,7 @@ func (d *discovery) run(ctx context.Context) error {
 	case d.long:
 		return printTable(strangerRows(found))
 	}
-	return d.take(ctx, found)
+	return d.take(found)
 }
 
 func (d *discovery) look(since time.Time) ([]dhcptftp.Stranger, error) {
@@ -106,7 +105,7 @@ func (d *discovery) look(since time.Time) ([]dhcptftp.Stranger, error) {
 }
 
 // follow leaves the order to the log, so machines that start during an apply keep their places.
-func (d *discovery) follow(ctx context.Context, since time.Time, early []dhcptftp.Stranger) error {
+func (d *discovery) follow(since time.Time, early []dhcptftp.Stranger) error {
 	seen, started := map[string]bool{}, time.Now()
 	for _, stranger := range early {
 		seen[stranger.MAC] = true
@@ -124,7 +123,7 @@ func (d *discovery) follow(ctx context.Context, since time.Time, early []dhcptft
 			found = found[:min(len(found), int(d.count)-taken)]
 		}
 		if err == nil && len(found) > 0 {
-			err = d.take(ctx, found)
+			err = d.take(found)
 		}
 		if err != nil {
 			return err
@@ -137,7 +136,7 @@ func (d *discovery) follow(ctx context.Context, since time.Time, early []dhcptft
 }
 
 // take prints the machines, or adds them.
-func (d *discovery) take(ctx context.Context, found []dhcptftp.Stranger) error {
+func (d *discovery) take(found []dhcptftp.Stranger) error {
 	cell := func(number uint16) string { return strings.TrimPrefix(strconv.Itoa(int(number)), "0") }
 	var macs []string
 	table := &racks.Table{Columns: racks.BaseColumns}
@@ -152,13 +151,10 @@ func (d *discovery) take(ctx context.Context, found []dhcptftp.Stranger) error {
 		return printLines(macs)
 	}
 	note("found %s", strings.Join(macs, " "))
-	if err := addNodes(table, 0); err != nil || d.noApply {
+	if err := addNodes(d.command, table, 0); err != nil {
 		return err
 	}
-	if _, err := apply.Apply(ctx, siteDir(), apply.Options{Changes: os.Stderr}); err != nil {
-		return fmt.Errorf("the site is saved, but not wholly applied; mend this and run `muster apply`:\n%w", err)
-	}
-	return nil
+	return applyEdit(d.command)
 }
 
 func strangerRows(found []dhcptftp.Stranger) [][]string {

@@ -10,13 +10,13 @@ func init() { register(nodeCommand) }
 
 func nodeCommand() *cobra.Command {
 	return parent("node", "Add, change and remove nodes",
-		thenApply(nodeAddCommand()), thenApply(nodeImportCommand()), thenApply(nodeSetCommand()), thenApply(nodeRemoveCommand()))
+		editThenApply(nodeAddCommand()), editThenApply(nodeImportCommand()), editThenApply(nodeSetCommand()), editThenApply(nodeRemoveCommand()))
 }
 
 // addNodes adds all of the table or none of it, and prints the new names.
-func addNodes(table *racks.Table, rack int) error {
+func addNodes(command *cobra.Command, table *racks.Table, rack int) error {
 	var added []*racks.Node
-	err := racks.Edit(siteDir(), func(site *racks.Site) (err error) {
+	err := editSite(command, func(site *racks.Site) (err error) {
 		if added, err = site.Import(table, rack); err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func nodeAddCommand() *cobra.Command {
 With several MACs, --unit is the first one's and the others follow upwards.`,
 		Example: "  muster node add 02:05:00:00:03:07 --rack 3 --cores 16 --group epyc",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, macs []string) error {
+		RunE: func(command *cobra.Command, macs []string) error {
 			if len(macs) > 1 && name+ip != "" {
 				return usagef("--name and --ip take one MAC only")
 			}
@@ -30,7 +30,7 @@ With several MACs, --unit is the first one's and the others follow upwards.`,
 					unit = strconv.Itoa(number + 1)
 				}
 			}
-			return addNodes(table, 0)
+			return addNodes(command, table, 0)
 		},
 	}
 	flags := command.Flags()

@@ -16,7 +16,7 @@ func nodeImportCommand() *cobra.Command {
 switch's MAC table, or else none of them. A FILE of - is standard input.`,
 		Example: "  muster node import delivery.csv --rack 4",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(command *cobra.Command, args []string) error {
 			path := args[0]
 			if path == "-" {
 				path = "/dev/stdin"
@@ -32,7 +32,7 @@ switch's MAC table, or else none of them. A FILE of - is standard input.`,
 			if err != nil {
 				return err
 			}
-			return addNodes(table, rack)
+			return addNodes(command, table, rack)
 		},
 	}
 	command.Flags().IntVar(&rack, "rack", 0, "the rack of nodes for which the file gives none")

@@ -10,12 +10,13 @@ func nodeRemoveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "remove SET...",
 		Short:             "Take nodes out of the site",
+		Long:              "Take nodes out of the site. A node that runs a job, or a large part of the site, is refused unless forced; --force ends the jobs.",
 		Example:           "  muster node remove 'r03n[07-08]'",
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,
-		RunE: func(_ *cobra.Command, sets []string) error {
+		RunE: func(command *cobra.Command, sets []string) error {
 			var nodes []*racks.Node
-			err := racks.Edit(siteDir(), func(site *racks.Site) (err error) {
+			err := editSite(command, func(site *racks.Site) (err error) {
 				nodes, err = site.Select(sets...)
 				site.Remove(nodes)
 				return err

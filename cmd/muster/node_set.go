@@ -13,13 +13,14 @@ func nodeSetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "set SET KEY=VALUE...",
 		Short: "Change columns of nodes",
-		Long:  "Change columns of nodes.csv. An empty VALUE clears the cell, and a new KEY adds a column.",
+		Long: `Change columns of nodes.csv. An empty VALUE clears the cell, and a new KEY adds a column.
+A node that runs a job gets another name, address or MAC only with --force, which ends the job.`,
 		Example: `  muster node set r03n07 mac=02:05:00:00:0a:11
   muster node set @rack3 cores=32 groups=epyc,ib`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completeNodes,
-		RunE: func(_ *cobra.Command, args []string) error {
-			return racks.Edit(siteDir(), func(site *racks.Site) error {
+		RunE: func(command *cobra.Command, args []string) error {
+			return editSite(command, func(site *racks.Site) error {
 				nodes, err := site.Select(args[0])
 				if err != nil {
 					return err

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -9,31 +11,37 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/access"
+	"muster/internal/apply"
 	"muster/internal/fanout"
+	"muster/netboot-image/nodeconf"
 	"muster/racks"
 )
 
 func init() { register(userCommand) }
 
 func userCommand() *cobra.Command {
-	return parent("user", "Add, remove and list users", userAddCommand(), thenPush(userRemoveCommand()), userListCommand(), userPushCommand())
+	return parent("user", "Add, remove and list users", userAddCommand(), userRemoveCommand(), userListCommand(), userPushCommand())
 }
 
-// thenPush is thenApply, after which the running nodes take the change.
-func thenPush(command *cobra.Command) *cobra.Command {
-	change := thenApply(command).RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		if err := change(command, args); err != nil || !applies(command) {
-			return err
-		}
-		return pushSettings(command.Context(), nil)
+// applyAndPush applies a change of users, and has the running nodes take it. afterApply may be nil.
+// A service that fails holds up neither it nor the push, which needs only the nodes' settings.
+func applyAndPush(command *cobra.Command, afterApply func() error) error {
+	err := applyEdit(command)
+	if !applies(command) || (err != nil && !errors.As(err, &apply.Failures{})) {
+		return err
 	}
-	return command
-}
-
-func applies(command *cobra.Command) bool {
-	later, _ := command.Flags().GetBool("no-apply")
-	return !later
+	served := apply.Applied(err, nodeconf.Name)
+	if afterApply != nil {
+		err = errors.Join(err, afterApply())
+	}
+	if !served {
+		return fmt.Errorf("%w\nthen run `muster user push`, since no node has the change", err)
+	}
+	errPush := pushSettings(command.Context(), nil)
+	if err != nil && errors.As(errPush, new(exitStatus)) { // which would silence the other errors
+		return err
+	}
+	return errors.Join(err, errPush)
 }
 
 // pushSettings has running nodes take their settings afresh. A node that is off is no failure.

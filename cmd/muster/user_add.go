@@ -1,8 +1,6 @@
 package main
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
 	"muster/internal/access"
@@ -15,7 +13,7 @@ func userAddCommand() *cobra.Command {
 	var keyFile string
 	var keys []string
 	var users map[string]racks.User
-	command := thenApply(&cobra.Command{
+	command := &cobra.Command{
 		Use:   "add NAME...",
 		Short: "Give users a home, and an account on the head and every node",
 		Long: `Add all of the users or none. An account has no password: give it a key, or run passwd on the head.
@@ -40,19 +38,15 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 			for _, name := range names {
 				note("added %s with uid %d", name, users[name].UID)
 			}
-			return nil
+			return applyAndPush(command, func() error {
+				if len(keys) == 0 {
+					return nil
+				}
+				return access.InstallKeys(command.Context(), names[0], users[names[0]].UID, keys)
+			})
 		},
-	})
-	addAndApply := command.RunE
-	command.RunE = func(command *cobra.Command, names []string) (err error) {
-		if err := addAndApply(command, names); err != nil || !applies(command) {
-			return err
-		}
-		if len(keys) > 0 {
-			err = access.InstallKeys(command.Context(), names[0], users[names[0]].UID, keys)
-		}
-		return errors.Join(err, pushSettings(command.Context(), nil))
 	}
+	addEditFlags(command)
 	flags := command.Flags()
 	flags.IntVar(&user.UID, "uid", 0, "the `NUMBER` of the user and the user's group (default the first free one from 5000)")
 	flags.StringVar(&user.FullName, "full-name", "", "the person's name")
@@ -63,7 +57,7 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 }
 
 func addUsers(command *cobra.Command, names []string, user racks.User, admin bool) (users map[string]racks.User, err error) {
-	err = racks.Edit(siteDir(), func(site *racks.Site) error {
+	err = editSite(command, func(site *racks.Site) error {
 		claims, err := access.ReadClaims(command.Context(), site)
 		for _, name := range names {
 			if err == nil {

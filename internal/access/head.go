@@ -34,6 +34,21 @@ func (m made) enter(site *racks.Site, name string, uid int) error {
 	return racks.ReplaceFile(madeFile(site), data, 0o644)
 }
 
+// MadeAccounts lists the head's accounts that muster made, and would delete.
+func MadeAccounts(site *racks.Site) (names []string, err error) {
+	ours, err := readMade(site)
+	if err != nil || len(ours) == 0 {
+		return nil, err
+	}
+	present, err := localAccounts()
+	for uid, name := range ours {
+		if present[name].id == uid {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
 // syncHead makes and deletes the head's accounts. CheckUsers has seen that none clashes.
 func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
 	ours, err := readMade(site)
@@ -44,15 +59,15 @@ func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(st
 	if err != nil {
 		return err
 	}
+	var faults []error
 	for _, uid := range racks.SortedKeys(ours) {
 		name := ours[uid]
 		if _, wanted := site.Users[name]; wanted || present[name].id != uid {
 			continue
 		}
 		if report("remove the account " + name + "; " + Home(name) + " stays"); !dryRun {
-			if _, err := service.Run(ctx, append(slices.Clone(site.Platform.RemoveUser), name)...); err != nil {
-				return err
-			}
+			_, err := service.Run(ctx, append(slices.Clone(site.Platform.RemoveUser), name)...)
+			faults = append(faults, err)
 		}
 	}
 	for _, name := range racks.SortedKeys(site.Users) {
@@ -60,12 +75,10 @@ func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(st
 			continue
 		}
 		if report("add the account " + name); !dryRun {
-			if err := addAccount(ctx, site, ours, name); err != nil {
-				return err
-			}
+			faults = append(faults, addAccount(ctx, site, ours, name))
 		}
 	}
-	return nil
+	return errors.Join(faults...)
 }
 
 func addAccount(ctx context.Context, site *racks.Site, ours made, name string) error {

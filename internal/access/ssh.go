@@ -2,8 +2,10 @@
 package access
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
+	"os"
 	"strings"
 
 	"muster/internal/fanout"
@@ -23,6 +25,14 @@ var (
 // gives the head's name a loopback address, which Grid Engine refuses.
 func Hosts(site *racks.Site) service.Service {
 	return service.Service{Name: "hosts", Files: []service.File{{Path: "/etc/hosts", Data: site.HostLines(), Share: service.FirstBlock}}}
+}
+
+const clientConfigFile = "/etc/ssh/ssh_config"
+
+// HeadHasAdminKey says whether an apply on this machine, of any site, has given root a key for the nodes.
+func HeadHasAdminKey() bool {
+	config, _ := os.ReadFile(clientConfigFile) // a machine may have none
+	return bytes.Contains(config, []byte("/secrets/id_ed25519\n"))
 }
 
 // SSH lets the head's root and the admins into every node, and makes each node's key known to the head.
@@ -47,7 +57,7 @@ Match all
 		Files: []service.File{
 			{Path: secrets.AdminKeyFile(site), Data: keys.AdminKey().PEM(), Mode: 0o600},
 			{Path: secrets.KnownHostsFile(site), Data: knownHosts},
-			{Path: "/etc/ssh/ssh_config", Data: clientConfig, Share: service.LastBlock},
+			{Path: clientConfigFile, Data: clientConfig, Share: service.LastBlock},
 		},
 		NodeFiles: []service.File{
 			{Path: "/etc/ssh/sshd_config", Data: service.RenderConfig(sshdTemplate, site)},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"sync"
 
@@ -18,6 +19,8 @@ import (
 // Options say how to apply.
 type Options struct {
 	DryRun bool
+	// Force lets a destructive change through; see the package guard.
+	Force bool
 	// Changes gets a line for each change, and in a dry run each file's difference.
 	Changes io.Writer
 }
@@ -31,7 +34,7 @@ type run struct {
 }
 
 // Apply brings every service into line with the site in dir, and says whether anything
-// had to change. One that fails does not hold up the others; the error names each.
+// had to change. One that fails does not hold up the others; the error is then a Failures.
 func Apply(ctx context.Context, dir string, options Options) (changed bool, err error) {
 	site, err := racks.Load(dir)
 	if err != nil {
@@ -62,14 +65,33 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	if err := access.CheckUsers(ctx, site); err != nil {
 		return false, err
 	}
-	wanted, err := render(site, site, !options.DryRun)
+	wanted, keys, err := render(site, site)
 	if err != nil {
 		return false, err
 	}
 
 	r := &run{Options: options, site: site}
-	failures := wanted.unrendered
-	for _, basic := range wanted.basics {
+	finish, refusal := r.admit(ctx, wanted)
+	if options.DryRun { // it shows both the difference and the refusal
+		failures := r.convergeAll(ctx, wanted)
+		return r.changed, errors.Join(failures.orNil(), refusal)
+	} else if refusal != nil {
+		return r.changed, refusal
+	}
+	if err = keys.Save(); err == nil {
+		err = keys.RecordInUse(site, len(wanted.unrendered) > 0)
+	}
+	if err != nil {
+		return r.changed, errors.Join(err, finish())
+	}
+	failures := r.convergeAll(ctx, wanted)
+	failures.add("guard", finish())
+	return r.changed, failures.orNil()
+}
+
+func (r *run) convergeAll(ctx context.Context, wanted plan) Failures {
+	failures := maps.Clone(wanted.unrendered)
+	for _, basic := range append([]service.Service{modes(r.site, wanted)}, wanted.basics...) {
 		failures.add(basic.Name, r.converge(ctx, basic))
 	}
 	faults := make([]error, len(wanted.daemons))
@@ -81,23 +103,20 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	for i, daemon := range wanted.daemons {
 		failures.add(daemon.Name, faults[i])
 	}
-	return r.changed, failures.orNil()
+	return failures
 }
 
 // render plans for target with the secrets of site, which are the same but for the platform.
-func render(site, target *racks.Site, keepSecrets bool) (plan, error) {
+// The secrets that it makes are not saved yet.
+func render(site, target *racks.Site) (plan, *secrets.Store, error) {
 	if err := racks.CheckPath("the state folder (head.state)", target.State()); err != nil {
-		return plan{}, err
+		return plan{}, nil, err
 	}
 	keys, err := secrets.Open(site)
 	if err != nil {
-		return plan{}, err
+		return plan{}, nil, err
 	}
-	wanted := planFor(target, keys)
-	if keepSecrets {
-		err = keys.Save()
-	}
-	return wanted, err
+	return planFor(target, keys), keys, nil
 }
 
 func lockState(site *racks.Site) (unlock func(), err error) {
@@ -108,7 +127,7 @@ func lockState(site *racks.Site) (unlock func(), err error) {
 }
 
 func (r *run) converge(ctx context.Context, wanted service.Service) error {
-	report := func(change string) { r.say(wanted.Name + ": " + change + "\n") }
+	report := r.reporter(wanted.Name)
 	whole, errFiles := r.updateFiles(ctx, wanted, report)
 	var err error
 	if whole { // a daemon can run with its old files or its new ones, but not with a mixture
@@ -118,6 +137,10 @@ func (r *run) converge(ctx context.Context, wanted service.Service) error {
 		err = wanted.Sync(ctx, r.DryRun, report)
 	}
 	return errors.Join(errFiles, err)
+}
+
+func (r *run) reporter(name string) func(change string) {
+	return func(change string) { r.say(name + ": " + change + "\n") }
 }
 
 func (r *run) say(text string) {

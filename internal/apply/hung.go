@@ -43,7 +43,7 @@ func lockStateWatching(ctx context.Context, site *racks.Site) (unlock func(), er
 
 // Stopped lists the daemons that the site needs and that do not run. The error names those that hang.
 func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error) {
-	wanted, err := render(site, site, false)
+	wanted, _, err := render(site, site)
 	services := wanted.all()
 	down, hung := make([][]string, len(services)), make([]error, len(services))
 	var probes sync.WaitGroup

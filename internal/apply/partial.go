@@ -19,7 +19,10 @@ func Only(ctx context.Context, site *racks.Site, options Options, names ...strin
 		return err
 	}
 	defer unlock()
-	wanted, err := render(site, site, true)
+	wanted, keys, err := render(site, site)
+	if err == nil {
+		err = keys.Save()
+	}
 	if err != nil {
 		return err
 	}

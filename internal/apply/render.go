@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"muster/internal/guard"
 	"muster/racks"
 	"muster/racks/service"
 )
@@ -29,8 +30,11 @@ func Render(site *racks.Site, system, dir string) (count int, err error) {
 		return 0, err
 	}
 	defer unlock()
-	wanted, err := render(site, &target, true)
-	if err := cmp.Or(err, wanted.unrendered.orNil()); err != nil {
+	wanted, keys, err := render(site, &target)
+	if err := cmp.Or(err, wanted.unrendered.orNil(), guard.CheckSecrets(site)); err != nil {
+		return 0, err
+	}
+	if err := keys.Save(); err != nil {
 		return 0, err
 	}
 	for _, rendered := range wanted.all() {

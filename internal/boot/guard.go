@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"muster/internal/drain"
+	"muster/internal/guard"
 	"muster/racks"
 	sge "muster/sge-port"
 )
@@ -24,6 +25,15 @@ func CheckIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node) (list
 	state, err := sge.CellOf(site).State(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell whether jobs are running: %w", err)
+	}
+	names, err := guard.NamesInForce(site, nodes)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell whether jobs are running: %w", err)
+	}
+	for _, node := range nodes {
+		if old := names[node]; old != node.Name && len(state.Hosts[old].Jobs) > 0 {
+			return nil, fmt.Errorf("%w on %s, which the scheduler still knows as %s", ErrBusy, node.Name, old)
+		}
 	}
 	listed = slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { _, known := state.Hosts[node.Name]; return !known })
 	if busy := slices.DeleteFunc(slices.Clone(listed), func(node *racks.Node) bool { return len(state.Hosts[node.Name].Jobs) == 0 }); len(busy) > 0 {

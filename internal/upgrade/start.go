@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"muster/internal/apply"
 	"muster/internal/boot"
 	"muster/racks/service"
 )
@@ -72,6 +73,10 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 	}
 	last, err := Read(site)
 	if err != nil {
+		return nil, err
+	}
+	// An apply that is refused midway would leave nodes drained.
+	if err := apply.Check(ctx, site); err != nil {
 		return nil, err
 	}
 	world := &live{Options: options, site: site}

@@ -23,16 +23,23 @@ import (
 type Store struct {
 	path    string
 	values  map[string]string
+	used    map[string]bool // asked for since Open
 	text    []byte
 	unsaved bool
 }
+
+// The names of the keys in the store. A node's name follows HostPrefix.
+const (
+	AdminName  = "admin"
+	HostPrefix = "host/"
+)
 
 // Key is an ed25519 key pair, each half in OpenSSH's format and base64.
 type Key struct{ Public, Private string }
 
 // Open reads the site's secrets, of which there may be none yet.
 func Open(site *racks.Site) (*Store, error) {
-	store := &Store{path: site.State("secrets", "store"), values: make(map[string]string, len(site.Nodes))}
+	store := &Store{path: StoreFile(site), values: make(map[string]string, len(site.Nodes)), used: map[string]bool{}}
 	var err error
 	if store.text, err = os.ReadFile(store.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -42,7 +49,7 @@ func Open(site *racks.Site) (*Store, error) {
 		number++
 		name, value, found := strings.Cut(line, " ")
 		if !found || !strings.HasSuffix(value, "\n") {
-			return nil, fmt.Errorf("%s:%d: the line is damaged; restore the file from a backup", store.path, number)
+			return nil, racks.Damaged(store.path, fmt.Errorf("line %d is cut short", number), "")
 		}
 		store.values[name] = strings.TrimSuffix(value, "\n")
 	}
@@ -60,7 +67,14 @@ func (s *Store) Save() error {
 	return racks.ReplaceFile(s.path, s.text, 0o600)
 }
 
+// Lookup gives a secret as it is stored, and makes none.
+func (s *Store) Lookup(name string) (value string, found bool) {
+	value, found = s.values[name]
+	return value, found
+}
+
 func (s *Store) value(name string, create func() string) string {
+	s.used[name] = true
 	value, found := s.values[name]
 	if !found {
 		value = create()
@@ -74,10 +88,10 @@ func (s *Store) value(name string, create func() string) string {
 func (s *Store) Password(name string) string { return s.value("password/"+name, rand.Text) }
 
 // HostKey gives a node's host key. It follows the name, so it outlives a board.
-func (s *Store) HostKey(node string) Key { return s.key("host/" + node) }
+func (s *Store) HostKey(node string) Key { return s.key(HostPrefix + node) }
 
 // AdminKey gives the key with which the head's root logs in to nodes.
-func (s *Store) AdminKey() Key { return s.key("admin") }
+func (s *Store) AdminKey() Key { return s.key(AdminName) }
 
 func (s *Store) key(name string) Key {
 	public, private, _ := strings.Cut(s.value(name, newKey), " ")
@@ -97,6 +111,9 @@ func (k Key) PEM() []byte {
 	data, _ := base64.StdEncoding.DecodeString(k.Private)
 	return pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: data})
 }
+
+// StoreFile is where the store is kept.
+func StoreFile(site *racks.Site) string { return site.State("secrets", "store") }
 
 // AdminKeyFile is where apply puts the admin key.
 func AdminKeyFile(site *racks.Site) string { return site.State("secrets", "id_ed25519") }
