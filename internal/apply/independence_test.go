@@ -1,9 +1,13 @@
 package apply_test
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
 )
 
 func TestFailuresAndModes(t *testing.T) {
@@ -48,13 +52,13 @@ func TestFailuresAndModes(t *testing.T) {
 		lab.Sh(t, "cd /etc/muster; cp /run/cluster.toml .; rm overlays/stray /etc/nagios4/local/junk.cfg; muster node remove r01n02")
 	})
 
-	const modes = `find /var/lib/muster /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster -name records -prune -o -printf '%m %p\n' | sort -k2`
+	const modes = `find /var/lib/muster /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster \( -name records -o -name root -type d \) -prune -o -printf '%m %p\n' | sort -k2`
 	t.Run("the caller's umask reaches nothing", func(t *testing.T) {
 		node.Sh(t, "mkdir -m 700 /etc/private")
 		lab.Sh(t, `cd /etc/muster/overlays/all/etc; mkdir -m 700 new private; touch new/.open 'new/a b' private/key; chmod 666 new/.open; chmod 600 private/key; muster apply`)
 		before := lab.Sh(t, modes, "700 /var/lib/muster/secrets\n")
 		for _, umask := range []string{"027", "077", "000"} {
-			lab.Sh(t, `cd /var/lib/muster; rm -r nodeconf libexec console pending /etc/nagios4/muster /usr/local/share/examples/muster; systemctl stop gmetad
+			lab.Sh(t, `cd /var/lib/muster; rm -r nodeconf libexec pending /etc/nagios4/muster /usr/local/share/examples/muster; systemctl stop dnsmasq
 				umask `+umask+"; muster apply; muster user push")
 			lab.Is(t, modes, before)
 			lab.Is(t, "awk '$1 == \"Umask:\" { print $2 }' /proc/$(pgrep -ox dnsmasq)/status", "0022")
@@ -64,10 +68,23 @@ func TestFailuresAndModes(t *testing.T) {
 			node.Is(t, "cd /etc; stat -c %a . new new/.open 'new/a b' private private/key | xargs", "755 755 644 644 700 600")
 		}
 	})
+	t.Run("an image is the same under any umask", func(t *testing.T) {
+		sets := filepath.Join(lab.Dir, "sets")
+		if err := errors.Join(os.Mkdir(sets, 0o755), imagetest.WriteSets(sets)); err != nil {
+			t.Fatal(err)
+		}
+		build := func(umask string) string {
+			lab.Sh(t, "umask "+umask+"; muster image build --sets /run/lab/sets u"+umask)
+			return lab.Sh(t, "cd /var/lib/muster/images/u"+umask+"; find . -printf '%m %p\\n' | sort -k2", "644 ./record.json")
+		}
+		if usual := build("022"); build("077") != usual || build("000") != usual {
+			t.Error("the modes differ")
+		}
+	})
 	t.Run("what an earlier muster made under a bad umask is repaired", func(t *testing.T) {
-		before := lab.Sh(t, "mkdir /var/lib/muster/images/old; cd /var/lib/muster/images/old; touch inventory; "+modes)
-		lab.Sh(t, `cd /var/lib/muster; chmod 640 images/old/inventory
-			find . /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster -type d ! -path './originals*' ! -name old -exec chmod 750 {} +`)
+		before := lab.Sh(t, "muster apply >/dev/null 2>&1; "+modes)
+		lab.Sh(t, `cd /var/lib/muster; chmod 640 images/u022/inventory images/u022/record.json; chmod 644 secrets/store
+			find . /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster -type d ! -path './originals*' ! -path './images/*' -exec chmod 750 {} +`)
 		lab.Sh(t, "muster user push; muster apply --dry-run", "give /var/lib/muster/nodeconf/overlays/all/etc mode 0755")
 		node.Is(t, "stat -c %a /etc /etc/ssh | xargs", "755 755")
 		lab.Sh(t, "muster apply")

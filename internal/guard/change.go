@@ -28,7 +28,7 @@ func readInForce(site *racks.Site) (*inForce, error) {
 		return nil, err
 	}
 	made, err := access.MadeAccounts(site)
-	if err != nil {
+	if err != nil && !errors.Is(err, racks.ErrDamaged) { // the users' service names a damaged record, and deletes nothing
 		return nil, err
 	}
 	served.Users = append(served.Users, made...)

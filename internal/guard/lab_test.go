@@ -139,6 +139,13 @@ func TestGuards(t *testing.T) {
 		lab.Is(t, "qconf -sel | xargs; qconf -srqsl; muster apply", "r01n01 r01n03\nmuster_memory\nnothing to change")
 		demo.Sh(t, "qdel "+array)
 	})
+	step("the next apply lifts the quota that a killed one left", func(t *testing.T) {
+		lab.Sh(t, `cd /usr/local/bin; printf '#!/bin/sh\ncase $* in -drqs*) kill -KILL $PPID; exit ;; esac\nexec /usr/bin/qconf "$@"\n' >qconf; chmod +x qconf`)
+		lab.Fails(t, "muster node set r01n03 mac=020000000078")
+		lab.Sh(t, "rm /usr/local/bin/qconf; qconf -srqs muster_closed", "hosts r01n03 to slots=0")
+		lab.Is(t, "muster apply >/dev/null 2>&1; qconf -srqsl", "muster_memory")
+		lab.Sh(t, "muster node set r01n03 mac=021ab0000003")
+	})
 	step("force holds for a later apply, even on a dead node", func(t *testing.T) {
 		lab.run(t, "demo", "-l h=r01n03")
 		lab.Room().Sh(t, "machine off 021ab0000003")

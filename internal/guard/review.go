@@ -2,9 +2,11 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"muster/racks"
@@ -50,8 +52,15 @@ func (r *review) includeStuckHosts() error {
 		return nil
 	}
 	hosts, err := sge.ManagedHosts(r.site)
+	if errors.Is(err, racks.ErrDamaged) { // the scheduler's service names it, and removes no host
+		return nil
+	}
+	inSite := map[string]bool{}
+	for _, node := range r.site.Nodes {
+		inSite[node.Name] = true
+	}
 	for _, name := range hosts {
-		if _, served := r.live.Nodes[name]; !served && !slices.ContainsFunc(r.site.Nodes, func(node *racks.Node) bool { return node.Name == name }) {
+		if _, served := r.live.Nodes[name]; !served && !inSite[name] {
 			r.change.nodes[name] = "remove " + name
 		}
 	}
@@ -85,7 +94,9 @@ func (r *review) jobsOn(nodes ...string) (jobs []sge.Job) {
 
 // atStake leaves out the jobs that --force or qdel has given up already.
 func (r *review) atStake(jobs []sge.Job) []sge.Job {
-	return slices.DeleteFunc(jobs, func(job sge.Job) bool { return r.agreed.Jobs[job.Spec()] || strings.Contains(job.State, "d") })
+	return slices.DeleteFunc(jobs, func(job sge.Job) bool {
+		return r.agreed.Jobs[job.Spec()] || r.agreed.Jobs[strconv.Itoa(job.ID)] || strings.Contains(job.State, "d")
+	})
 }
 
 // harm is what a change would do that needs --force, and how to avoid it.
