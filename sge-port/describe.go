@@ -16,7 +16,7 @@ func describe(site *racks.Site) []byte {
 	queue := object{{"qname", Queue}, {"hostlist", allHosts}, {"pe_list", strings.Join(racks.SortedKeys(parallel), " ")}, {"slots", "1"}}
 	out := fmt.Appendf([]byte(service.Banner), "\n# bootstrap\nsecurity_mode %s\n", securityMode(site))
 	out = fmt.Appendf(out, "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
-		clusterPolicy(site), append(schedulerPolicy(site), attribute{"params", rangeSearch + "=bin"}), withSlots(queue, groups), queuePolicy(site))
+		append(clusterPolicy(site), arrayPolicy(site)...), append(schedulerPolicy(site), attribute{"params", rangeSearch + "=bin"}), withSlots(queue, groups), queuePolicy(site))
 	out = fmt.Appendf(out, "\n# qconf -sc\n%s\n# qconf -se global\ncomplex_values %s\n\n# qconf -srqs\n%s\n# qconf -sstree\n%s",
 		complexPolicy(site), clusterTotals(site), memoryQuota, shareTree)
 	for _, name := range racks.SortedKeys(parallel) {

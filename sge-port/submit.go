@@ -39,7 +39,7 @@ func longLimit(site *racks.Site) int {
 	return 0
 }
 
-// submitFiles are what qsub and qrsh read on the head.
+// submitFiles are what qsub, qrsh and qmaster read when a job is submitted.
 func submitFiles(site *racks.Site) []service.File {
 	verifier := service.File{
 		Path: filepath.Join(site.Platform.SGECommon, "verify-job"), Mode: 0o755,
@@ -50,5 +50,5 @@ func submitFiles(site *racks.Site) []service.File {
 	if memory := site.Scheduler.DefaultMemory; memory != "" {
 		request = fmt.Appendf(request, "-l h_vmem=%s\n", memory)
 	}
-	return []service.File{verifier, {Path: filepath.Join(site.Platform.SGECommon, "sge_request"), Data: request, Share: service.FirstBlock}}
+	return []service.File{verifier, arrayVerifier(site), {Path: filepath.Join(site.Platform.SGECommon, "sge_request"), Data: request, Share: service.FirstBlock}}
 }

@@ -75,6 +75,8 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		{"cluster", "", s.tuneCluster},
 		{"scheduler", "", s.tuneScheduler},
 		{"environments", "", s.tuneEnvironments},
+		{"ranges", "environments", s.boundRanges},
+		{"arrays", "", s.verifyArrays},
 		{"queue", "groups", s.updateQueue},
 		{"old groups", "queue", s.removeGroups},
 		{"old hosts", "groups", s.removeHosts},

@@ -1,0 +1,62 @@
+package munge_test
+
+import (
+	"fmt"
+	"testing"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"muster/lab"
+	"muster/lab/labtest"
+)
+
+func TestFreeBSDMunge(t *testing.T) {
+	l := labtest.FreeBSD(t)
+	if !l.ImageHas("etc/local/rc.d/munged") {
+		t.Skip("the lab's image has no MUNGE; run `make packages` first")
+	}
+	demo, node := l.As(lab.DemoUser), l.On(l.Nodes[0])
+
+	t.Run("the head denies false claims", func(t *testing.T) { checkHeadDeniesFalseClaims(t, l) })
+
+	t.Run("a job proves its user, and can do nothing else", func(t *testing.T) {
+		script := "munge -n | unmunge; cat /usr/local/etc/munge/munge.key\n" + withoutMunge("/var/db/sge/default/common", "qconf -sm") + "; true"
+		demo.Sh(t, "rm -f munge.out; echo "+shellescape.Quote(script)+" | timeout 240 qsub -sync y -j y -o munge.out; cat munge.out",
+			"demo (5000)", "munge.key: Permission denied", "MUNGE")
+	})
+
+	t.Run("nobody else starts a task in a parallel job", func(t *testing.T) {
+		job := demo.Sh(t, "rm -f pe.out; echo 'echo up; sleep 600' | qsub -terse -j y -o pe.out -pe smp 2 -l hostname="+l.Nodes[0])
+		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
+		demo.Eventually(t, "cat pe.out", "up")
+		task := fmt.Sprintf("env JOB_ID=%s SGE_TASK_ID=undefined SGE_RSH_COMMAND=builtin timeout 120 qrsh -inherit -nostdin %s id -un", job, l.Nodes[0])
+		l.Fails(t, "cd /; setpriv --reuid nobody --regid nogroup --clear-groups unshare --map-user=5000 --map-group=5000 "+task, "didn't accept task")
+		node.Sh(t, "cat /var/spool/gridengine/execd/*/messages", "no MUNGE credential of demo")
+		node.Sh(t, "su demo -c '"+task+"'", "demo")
+	})
+
+	t.Run("a job that keeps starting tasks outlives a switch off and on", func(t *testing.T) {
+		job := demo.Sh(t, `rm -f stop tasks.out; echo 'until [ -e stop ]; do
+	for host in $(cut -d " " -f 1 $PE_HOSTFILE); do qrsh -inherit -nostdin $host true || exit; done; echo task
+done; echo finished' | qsub -terse -j y -o tasks.out -pe mpi 4`)
+		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
+		demo.Eventually(t, "cat tasks.out", "task")
+		for _, setting := range []string{"false", "true"} {
+			l.Sh(t, "sed -i 's/^munge = .*/munge = "+setting+"/' /etc/muster/cluster.toml; muster apply; muster user push", "restart gridengine-master")
+		}
+		demo.Sh(t, "touch stop")
+		l.Eventually(t, "qstat -u demo | wc -l | grep -x 0", "0")
+		demo.Is(t, "uniq tasks.out", "task\nfinished")
+	})
+
+	t.Run("nodes take the head's time", func(t *testing.T) {
+		l.Sh(t, "muster doctor || true", "2 of 2 nodes answered, all with munged and the head's time")
+		node.Eventually(t, "ntpq -np", "*"+lab.HeadAddress)
+	})
+
+	t.Run("a node whose clock is an hour off is set right", func(t *testing.T) {
+		node.Sh(t, "service ntpd stop; date $(date -v-1H +%Y%m%d%H%M.%S)")
+		l.Sh(t, "muster doctor || true", "clocks over a minute from the head's: "+l.Nodes[0])
+		l.Sh(t, "muster user push "+l.Nodes[0]+"; muster doctor || true", "all with munged and the head's time")
+	})
+}
