@@ -41,11 +41,11 @@ func (s Store) Diff(a, b string) ([]Difference, error) {
 
 // Changes lists what has been changed in an image since it was built.
 func (s Store) Changes(name string) ([]Difference, error) {
-	_, now, err := s.examine(name)
+	image, now, err := s.examine(name)
 	if err != nil {
 		return nil, err
 	}
-	built, err := readInventory(filepath.Join(s.folder(name), inventoryFile))
+	built, err := readInventory(filepath.Join(s.folder(name), inventoryFile), image.Digest)
 	if err != nil {
 		return nil, err
 	}

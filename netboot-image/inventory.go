@@ -1,7 +1,6 @@
 package image
 
 import (
-	"bufio"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"muster/racks"
 )
 
 const inventoryFile = "inventory"
@@ -103,18 +104,22 @@ func (files inventory) without(paths ...string) inventory {
 	return slices.DeleteFunc(slices.Clone(files), func(e *entry) bool { return slices.Contains(paths, e.path) })
 }
 
-func readInventory(name string) (inventory, error) {
+// readInventory checks the file against the image's digest, which finds one that is cut at the end of a line.
+func readInventory(name, digest string) (inventory, error) {
 	text, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
 	var files inventory
-	for lines := bufio.NewScanner(strings.NewReader(string(text))); lines.Scan(); {
+	for line := range strings.Lines(string(text)) {
 		e := &entry{}
-		if _, err := fmt.Sscanf(lines.Text()+"\n", entryFormat, &e.path, &e.kind, &e.mode, &e.uid, &e.gid, &e.content, &e.sameAs); err != nil {
-			return nil, fmt.Errorf("%s:%d: %w", name, len(files)+1, err)
+		if _, err := fmt.Sscanf(line, entryFormat, &e.path, &e.kind, &e.mode, &e.uid, &e.gid, &e.content, &e.sameAs); err != nil {
+			return nil, racks.Damaged(name, fmt.Errorf("line %d: %w", len(files)+1, err), "")
 		}
 		files = append(files, e)
+	}
+	if files.without(nameFile, etcArchive).digest() != digest {
+		return nil, racks.Damaged(name, errors.New("it does not match the image's digest"), "")
 	}
 	return files, nil
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"muster/racks"
 )
 
 const mountPointsFile = "mountpoints"
@@ -68,9 +70,17 @@ func (s Store) makeMountPoints(name string, paths []string) error {
 }
 
 func (s Store) madeMountPoints(name string) ([]string, error) {
-	text, err := os.ReadFile(filepath.Join(s.folder(name), mountPointsFile))
+	file := filepath.Join(s.folder(name), mountPointsFile)
+	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
-	return strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"), err
+	lines, whole := strings.CutSuffix(string(text), "\n")
+	made := strings.Split(lines, "\n")
+	if !whole || slices.ContainsFunc(made, func(dir string) bool { return !path.IsAbs(dir) }) {
+		return nil, racks.Damaged(file, errors.New("it is not a list of paths"), "`muster image diff` shows the site's mount points as changes")
+	}
+	return made, nil
 }

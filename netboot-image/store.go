@@ -74,7 +74,7 @@ func (s Store) Get(name string) (Image, error) {
 		return image, err
 	}
 	file := filepath.Join(s.folder(name), recordFile)
-	if found, err := racks.ReadState(file, &image, "the image must be built again under another name"); err != nil {
+	if found, err := racks.ReadState(file, &image, "nodes can still boot the image, but `muster image` forgets it, and you must remove its directory yourself"); err != nil {
 		return Image{}, err
 	} else if !found {
 		return image, fmt.Errorf("there is no image %q in %s; `muster image list` shows those there are", name, s.Dir)

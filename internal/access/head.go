@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -14,6 +15,16 @@ import (
 // made holds the name of each account that muster ever made on the head, by uid. It deletes
 // no other. An entry outlives its account, whose files may lie anywhere.
 type made map[int]string
+
+// Check finds an entry that has lost its name.
+func (m made) Check() error {
+	for uid, name := range m {
+		if name == "" {
+			return fmt.Errorf("uid %d has no name", uid)
+		}
+	}
+	return nil
+}
 
 func madeFile(site *racks.Site) string { return site.State("accounts.json") }
 
