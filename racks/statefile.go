@@ -69,3 +69,12 @@ func holdsNull(data []byte) bool {
 		}
 	}
 }
+
+// WriteState replaces a JSON state file that any user may read. The caller holds the lock that guards it.
+func WriteState(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return ReplaceFile(path, data, 0o644)
+}

@@ -18,13 +18,20 @@ type ledger struct {
 	// QueueIsStale says that a host changed groups. Grid Engine works out its slots anew only when it is sent the queue.
 	QueueIsStale bool `json:"queue_is_stale"`
 
-	path  string
-	saved []byte
+	// These carry drains across renames; see moves.go.
+	Machines       racks.MachineTable `json:"machines,omitzero"` // by the scheduler's names
+	Drains         []carriedDrain     `json:"drains,omitempty"`
+	Vacated        []string           `json:"vacated,omitempty"` // hosts that are disabled only for a machine that has left the name
+	HasMovingQuota bool               `json:"has_moving_quota,omitempty"`
+
+	stillBusy []string // those of Vacated that have jobs
+	path      string
+	saved     []byte
 }
 
 func readLedger(site *racks.Site) (*ledger, error) {
 	l := &ledger{path: site.State("scheduler.json")}
-	found, err := racks.ReadState(l.path, l, "`muster apply` sets the site's scheduler settings again, over changes made with qconf, and leaves hosts that it has not yet removed")
+	found, err := racks.ReadState(l.path, l, "`muster apply` sets the site's scheduler settings again, over changes made with qconf, and forgets removed nodes and their drains")
 	if err != nil {
 		return nil, err
 	} else if !found {
@@ -40,7 +47,12 @@ func (l *ledger) Check() error {
 	if l.Hosts == nil || l.Groups == nil || l.Values == nil {
 		return errors.New("hosts, groups or values is missing")
 	}
-	return nil
+	for _, drain := range l.Drains {
+		if drain.MAC == "" || len(drain.Queues) == 0 {
+			return errors.New("a drain has lost its MAC or its queues")
+		}
+	}
+	return l.Machines.Check()
 }
 
 func (l *ledger) save() error {

@@ -29,7 +29,7 @@ type syncer struct {
 func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
 	s := &syncer{Cell: CellOf(site), site: site, dryRun: dryRun, report: report}
 	var err error
-	if s.ledger, err = readLedger(site); err != nil {
+	if s.ledger, err = readMoves(site); err != nil {
 		return err
 	}
 	if err := s.survey(ctx); err != nil && dryRun {
@@ -40,6 +40,9 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	}
 	if s.queue == nil { // a new cell has none of the values that muster set in an earlier one
 		clear(s.ledger.Values)
+	}
+	if err := s.beginMoves(ctx); err != nil {
+		return err
 	}
 	wanted := hostGroups(site)
 	for _, node := range site.Nodes {
@@ -78,6 +81,7 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		{"ranges", "environments", s.boundRanges},
 		{"arrays", "", s.verifyArrays},
 		{"queue", "groups", s.updateQueue},
+		{"moved drains", "groups", s.finishMoves},
 		{"old groups", "queue", s.removeGroups},
 		{"old hosts", "groups", s.removeHosts},
 	} {

@@ -12,6 +12,7 @@ import (
 
 	"muster/internal/access"
 	"muster/internal/fanout"
+	"muster/internal/upgrade"
 	"muster/racks"
 	"muster/racks/nodeset"
 	"muster/racks/secrets"
@@ -31,6 +32,9 @@ func imageRemoveCommand() *cobra.Command {
 					return err
 				}
 				if err := checkUnassigned(site, name); err != nil {
+					return err
+				}
+				if err := upgrade.CheckUnneeded(site, name); err != nil {
 					return err
 				}
 				if err := checkNotRunning(command.Context(), site, name); err != nil {

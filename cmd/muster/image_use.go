@@ -1,18 +1,21 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/upgrade"
 	"muster/racks"
 )
 
 func imageUseCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "use NAME SET...",
-		Short:   "Set the image that nodes boot next",
-		Long:    "Set the image that nodes boot next. Given a whole @group or @all, nodes that join it later follow.",
+		Use:   "use NAME SET...",
+		Short: "Set the image that nodes boot next",
+		Long: `Set the image that nodes boot next. Given a whole @group or @all, nodes that join it later follow.
+Nodes of an unfinished upgrade are refused; --force takes them out of it.`,
 		Example: "  muster image use 15.1-b @rack3",
 		Args:    cobra.MinimumNArgs(2),
 		ValidArgsFunction: func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
@@ -21,8 +24,9 @@ func imageUseCommand() *cobra.Command {
 			}
 			return completeNodes(command, args, typed)
 		},
-		RunE: func(_ *cobra.Command, args []string) error {
-			if err := racks.UseImage(siteDir(), args[0], strings.Join(args[1:], " ")); err != nil {
+		RunE: func(command *cobra.Command, args []string) error {
+			set := strings.Join(args[1:], " ")
+			if err := overrideUpgrade(command, set, func() error { return racks.UseImage(siteDir(), args[0], set) }); err != nil {
 				return err
 			}
 			return noteNextBoot(args[1:])
@@ -30,19 +34,42 @@ func imageUseCommand() *cobra.Command {
 	}
 }
 
+// overrideUpgrade runs an edit of the images of set, unless an upgrade has those nodes and the command lacks --force.
+func overrideUpgrade(command *cobra.Command, set string, edit func() error) error {
+	return upgrade.Override(command.Context(), siteDir(), set, forces(command), note, edit)
+}
+
 func imageRollbackCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "rollback SET...",
 		Short:             "Set nodes back to the image that they had before",
+		Long:              "Set nodes back to the image that they had before. Nodes of an unfinished upgrade are refused; --force takes them out of it.",
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,
-		RunE: func(_ *cobra.Command, sets []string) error {
-			if err := racks.RollbackImage(siteDir(), strings.Join(sets, " ")); err != nil {
+		RunE: func(command *cobra.Command, sets []string) error {
+			set := strings.Join(sets, " ")
+			if err := overrideUpgrade(command, set, func() error { return racks.RollbackImage(siteDir(), set) }); err != nil {
 				return err
 			}
 			return noteNextBoot(sets)
 		},
 	}
+}
+
+// guardingUpgrade makes `node set SET image=...` respect an unfinished upgrade.
+func guardingUpgrade(command *cobra.Command) *cobra.Command {
+	set := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		setsImage := slices.ContainsFunc(args[1:], func(pair string) bool {
+			key, _, _ := strings.Cut(pair, "=")
+			return strings.EqualFold(racks.ColumnName(key), "image")
+		})
+		if !setsImage {
+			return set(command, args)
+		}
+		return overrideUpgrade(command, args[0], func() error { return set(command, args) })
+	}
+	return command
 }
 
 func noteNextBoot(sets []string) error {

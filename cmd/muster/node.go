@@ -10,7 +10,7 @@ func init() { register(nodeCommand) }
 
 func nodeCommand() *cobra.Command {
 	return parent("node", "Add, change and remove nodes",
-		editThenApply(nodeAddCommand()), editThenApply(nodeImportCommand()), editThenApply(nodeSetCommand()), editThenApply(nodeRemoveCommand()))
+		editThenApply(nodeAddCommand()), editThenApply(nodeImportCommand()), editThenApply(guardingUpgrade(nodeSetCommand())), editThenApply(nodeRemoveCommand()))
 }
 
 // addNodes adds all of the table or none of it, and prints the new names.

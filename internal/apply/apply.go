@@ -78,6 +78,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	} else if refusal != nil {
 		return r.changed, refusal
 	}
+	wanted = r.followMachines(ctx, wanted, keys)
 	if err = keys.Save(); err == nil {
 		err = keys.RecordInUse(site, len(wanted.unrendered) > 0)
 	}

@@ -20,11 +20,7 @@ import (
 	sge "muster/sge-port"
 )
 
-const (
-	maxReason = 200
-	// batchSize keeps qmod's command line within every system's limit.
-	batchSize = 500
-)
+const maxReason = 200
 
 // CheckReason accepts one short line of text.
 func CheckReason(reason string) error {
@@ -46,7 +42,7 @@ func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, r
 			if !strings.Contains(hosts[node.Name].Flags, "d") {
 				held = nil // qmod -e has overruled them
 			} else if len(held) == 0 && holder != Admin {
-				held = Holds{{Admin, "disabled with qmod", now}}
+				held = Holds{{Holder: Admin, Reason: "disabled with qmod", Since: now}}
 			}
 			if !held.Has(holder) {
 				held = append(held, Hold{Holder: holder, Since: now})
@@ -117,14 +113,19 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 	if len(absent) > 0 {
 		return fmt.Errorf("the scheduler does not have %s: run `muster apply`", nodeset.Fold(absent))
 	}
+	unsettled, err := sge.Unsettled(site, nodes)
+	if err != nil {
+		return err
+	} else if len(unsettled) > 0 {
+		return fmt.Errorf("the scheduler has yet to follow the renaming of %s: run `muster apply`", nodeset.Fold(unsettled))
+	}
 	return edit(holds, state.Hosts)
 }
 
 func qmod(ctx context.Context, site *racks.Site, option string, names []string) error {
-	for batch := range slices.Chunk(names, batchSize) {
-		if _, err := sge.CellOf(site).Run(ctx, "qmod", option, "*@"+strings.Join(batch, ",*@")); err != nil {
-			return err
-		}
+	instances := make([]string, len(names))
+	for i, name := range names {
+		instances[i] = "*@" + name
 	}
-	return nil
+	return sge.CellOf(site).Qmod(ctx, option, instances)
 }

@@ -2,7 +2,11 @@ package drain
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +22,7 @@ type Hold struct {
 	Holder string    `json:"holder"` // Admin, or a word such as "upgrade"
 	Reason string    `json:"reason"`
 	Since  time.Time `json:"since"`
+	MAC    string    `json:"mac,omitempty"` // of the machine, which the hold follows
 }
 
 // Holds are a node's holds, oldest first, one for each holder.
@@ -41,14 +46,45 @@ func (h Holds) String() string {
 
 func holdsFile(site *racks.Site) string { return site.State("drain", "holds.json") }
 
-// Reasons gives the holds by node name. It asks no daemon, so it also lists
+// Reasons gives the holds by node name, and by MAC for machines that have left the site. It asks no daemon, so it also lists
 // a node that someone has since enabled with qmod.
 func Reasons(site *racks.Site) (map[string]Holds, error) {
 	holds := holdsByNode{}
 	if _, err := racks.ReadState(holdsFile(site), &holds, "drained nodes stay drained but lose their reasons"); err != nil {
 		return nil, err
 	}
-	return holds, nil
+	if len(holds) == 0 {
+		return holds, nil
+	}
+	machines, err := racks.ReadMachines(site)
+	if err != nil {
+		return nil, err
+	}
+	return racks.Rekey(machines, holds, func(held Holds) string { return held[0].MAC }, Holds.with), nil
+}
+
+// with adds the holds of other holders.
+func (h Holds) with(others Holds) Holds {
+	return append(h, slices.DeleteFunc(others, func(hold Hold) bool { return h.Has(hold.Holder) })...)
+}
+
+// Follow files the holds under their machines' present names. It runs also under the same lock,
+// so that no node is drained or resumed meanwhile.
+func Follow(site *racks.Site, also func() error) error {
+	dir := filepath.Dir(holdsFile(site))
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return also()
+	}
+	unlock, err := racks.LockDir(dir)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	holds, err := Reasons(site)
+	if len(holds) > 0 {
+		err = save(site, holds)
+	}
+	return errors.Join(err, also())
 }
 
 type holdsByNode map[string]Holds
@@ -64,6 +100,11 @@ func (h holdsByNode) Check() error {
 }
 
 func save(site *racks.Site, holds map[string]Holds) error {
+	for _, node := range site.Nodes {
+		for i := range holds[node.Name] {
+			holds[node.Name][i].MAC = node.MAC.String()
+		}
+	}
 	data, err := json.MarshalIndent(holds, "", "\t")
 	if err != nil {
 		return err

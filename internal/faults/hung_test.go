@@ -13,6 +13,10 @@ import (
 // giveUpWithin is thrice the promised 15 seconds, since the commands run at once on a machine that may be busy.
 const giveUpWithin = 45 * time.Second
 
+// webPage prints the first page that `muster web` serves.
+const webPage = `muster web --listen 127.0.0.1:8099 >/dev/null 2>&1 & trap "kill $!" EXIT
+for try in $(seq 60); do busybox wget -qO- http://127.0.0.1:8099/ && break; sleep 1; done`
+
 // allGiveUp runs the scripts at once. Each must fail in time, and print its wants.
 func allGiveUp(t *testing.T, lab *labtest.Lab, scripts map[string][]string) {
 	t.Helper()
@@ -57,6 +61,8 @@ func TestHungDaemons(t *testing.T) {
 			"muster nodes --state idle": {named},
 			"muster drain r01n01":       {named},
 			"muster resume r01n02":      {named},
+			"muster rack show; false":   {named, "r01n01"},
+			webPage + "; false":         {"qmaster does not answer", "r01n01"},
 			"muster why":                {named},
 			"muster health survey":      {named},
 			"kickexecds":                {named},
@@ -66,6 +72,7 @@ func TestHungDaemons(t *testing.T) {
 		})
 		allGiveUp(t, lab, map[string][]string{
 			"muster doctor":                     {named},
+			"muster user remove demo":           {named, "nothing was changed"},
 			"muster apply":                      {named, "kill -CONT"},
 			"muster node add 02:00:00:00:00:2a": {named, "the site is saved"},
 		})

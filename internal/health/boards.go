@@ -2,8 +2,11 @@ package health
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"strings"
 	"time"
 
 	"muster/racks"
@@ -24,24 +27,31 @@ func noteBoards(site *racks.Site, report func(string)) error {
 		}
 	}
 	return edit(site, func(records Records, now time.Time) {
-		present := make(map[string]bool, len(site.Nodes))
-		for _, node := range site.Nodes {
-			present[node.Name] = true
-			if record, mac := records.of(node, now), node.MAC.String(); record.MAC != mac {
-				record.add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
-				record.MAC = mac
-				report("note the new board of " + node.Name)
-			}
-		}
-		// Another machine may take a removed node's name, and must not be held to its memory.
-		for name, record := range records {
-			if !present[name] && len(record.Events) == 0 {
-				delete(records, name)
-			} else if !present[name] {
-				*record = Record{Since: record.Since, MAC: record.MAC, Events: record.Events}
+		records.noteSwaps(site, now, report)
+		for key, record := range records {
+			if strings.Contains(key, ":") && len(record.Events) == 0 && record.MemoryMiB == 0 {
+				delete(records, key)
 			}
 		}
 	})
+}
+
+func (r Records) noteSwaps(site *racks.Site, now time.Time, report func(string)) {
+	for _, node := range site.Nodes {
+		if record, mac := r.of(node, now), node.MAC.String(); record.MAC != mac {
+			record.add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
+			record.MAC = mac
+			report("note the new board of " + node.Name)
+		}
+	}
+}
+
+// Follow files the records under their machines' present names and MACs.
+func Follow(site *racks.Site, report func(string)) error {
+	if _, err := os.Stat(recordPath(site, recordsFile)); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return edit(site, func(records Records, now time.Time) { records.noteSwaps(site, now, report) })
 }
 
 // AcceptMemory takes what the nodes have now for what they should have.

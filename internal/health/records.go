@@ -38,7 +38,7 @@ type Event struct {
 	Text string    `json:"text"`
 }
 
-// Record is what is remembered of a node. It follows the name, so it outlives a board.
+// Record is what is remembered of a node. It follows the machine, through a new name or a new board.
 type Record struct {
 	Since     time.Time `json:"since"`
 	MAC       string    `json:"mac"`
@@ -49,7 +49,7 @@ type Record struct {
 	Events    []Event   `json:"events,omitempty"`
 }
 
-// Records is keyed by node name. A removed node's stays.
+// Records is keyed by node name, and by MAC for a machine that has left the site.
 type Records map[string]*Record
 
 func (r Records) of(node *racks.Node, now time.Time) *Record {
@@ -73,7 +73,27 @@ func ReadRecords(site *racks.Site) (Records, error) {
 	if _, err := racks.ReadState(recordPath(site, recordsFile), &records, "the nodes' history starts anew"); err != nil {
 		return nil, err
 	}
-	return records, nil
+	machines, err := racks.ReadMachines(site)
+	if err != nil {
+		return nil, err
+	}
+	rekeyed := racks.Rekey(machines, records, func(record *Record) string { return record.MAC }, (*Record).with)
+	for name, record := range rekeyed {
+		if records[name] != record { // it is silent until it boots under its new name, which is no failure
+			record.Heard, record.Missed = false, false
+		}
+	}
+	return rekeyed, nil
+}
+
+// with adds the history that the machine had under another name.
+func (r *Record) with(other *Record) *Record {
+	events := slices.Concat(r.Events, other.Events)
+	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	if r.Events = events[max(0, len(events)-maxEvents):]; other.Since.Before(r.Since) {
+		r.Since = other.Since
+	}
+	return r
 }
 
 // Check finds a record or an event that has lost a part.

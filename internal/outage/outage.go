@@ -3,7 +3,6 @@ package outage
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +22,8 @@ const holder = "outage"
 
 // record lets either command be run again after it was cut short.
 type record struct {
-	WereOff []string `json:"were_off"` // these stay off afterwards
+	WereOff  []string           `json:"were_off"` // these stay off afterwards
+	Machines racks.MachineTable `json:"machines,omitempty"`
 }
 
 func recordFile(site *racks.Site) string { return site.State("outage", "outage.json") }
@@ -33,13 +33,31 @@ func (r record) Check() error {
 	if r.WereOff == nil {
 		return errors.New("were_off is missing")
 	}
-	return nil
+	return r.Machines.Check()
 }
 
+// load gives the record under the machines' present names.
 func load(site *racks.Site) (kept record, begun bool, err error) {
 	begun, err = racks.ReadState(recordFile(site), &kept, "`muster outage end` also starts the nodes that were off before the outage")
-	return kept, begun, err
+	if !begun || err != nil {
+		return kept, begun, err
+	}
+	machines, err := racks.ReadMachines(site)
+	if err != nil {
+		return kept, true, err
+	}
+	var off []*racks.Node
+	for _, name := range kept.WereOff {
+		if node := machines.Find(kept.Machines.Of(name)); node != nil {
+			off = append(off, node)
+		}
+	}
+	// It is saved at once, since no apply refreshes the file while this command holds the lock.
+	kept = recordOf(off)
+	return kept, true, racks.WriteState(recordFile(site), kept)
 }
+
+func recordOf(off []*racks.Node) record { return record{racks.Names(off), racks.TableOf(off)} }
 
 func (r record) wereOn(site *racks.Site) []*racks.Node {
 	return slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return slices.Contains(r.WereOff, node.Name) })
@@ -70,9 +88,8 @@ func Start(ctx context.Context, options boot.Options, grace time.Duration, force
 			return nil, err
 		}
 		readings := options.Status(ctx, site.Nodes)
-		kept.WereOff = slices.DeleteFunc(racks.Names(site.Nodes), func(name string) bool { return readings[name].State != power.Off })
-		data, _ := json.Marshal(kept)
-		if err := errors.Join(ctx.Err(), racks.ReplaceFile(recordFile(site), data, 0o644)); err != nil {
+		kept = recordOf(slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return readings[node.Name].State != power.Off }))
+		if err := errors.Join(ctx.Err(), racks.WriteState(recordFile(site), kept)); err != nil {
 			return nil, err
 		}
 	}
@@ -123,7 +140,10 @@ func stop(ctx context.Context, options boot.Options, managed bool, daemon string
 	}
 	options.Say("stopping %s", daemon)
 	_, err := service.Run(ctx, options.Site.Platform.Control("stop", daemon)...)
-	return err
+	if err != nil {
+		return fmt.Errorf("%s did not stop: %w", daemon, err)
+	}
+	return nil
 }
 
 // End starts the head's daemons, boots the nodes that were on, and lets jobs run again.

@@ -30,13 +30,17 @@ type live struct {
 	rebooting sync.WaitGroup
 }
 
-// use forgets the nodes that have left the site since the upgrade began.
-func (l *live) use(p *Progress) {
+// use forgets the nodes that have left the site, or whose image was set by hand, since the upgrade began.
+func (l *live) use(ctx context.Context, p *Progress) error {
 	l.progress, l.byName = p, index(l.site)
 	p.Nodes = p.where(func(node *Node) bool { return l.byName[node.Name] != nil })
-	if waiting := p.In(Waiting); p.Phase == Canary && l.byName[p.Canary] == nil && len(waiting) > 0 {
+	if err := p.leaveOut(ctx, l.site, p.edited(l.site, p.Nodes), l.Boot.Say); err != nil {
+		return err
+	}
+	if waiting := p.In(Waiting); p.Phase == Canary && !slices.Contains(Names(p.Nodes), p.Canary) && len(waiting) > 0 {
 		p.Canary = waiting[0].Name
 	}
+	return nil
 }
 
 func index(site *racks.Site) map[string]*racks.Node {
@@ -96,12 +100,12 @@ func (l *live) assign(ctx context.Context, nodes []*Node, forward bool) error {
 
 func (l *live) setCells(nodes []*Node, forward bool) error {
 	return racks.Edit(l.site.Dir, func(site *racks.Site) error {
+		if err := l.progress.checkUnedited(site, nodes); err != nil {
+			return err
+		}
 		byName := index(site)
 		for _, part := range nodes {
 			node := byName[part.Name]
-			if node == nil {
-				return fmt.Errorf("%s has left the site", part.Name)
-			}
 			set := func(column, value string) error { return site.SetCell([]*racks.Node{node}, column, value) }
 			err := cmp.Or(set("image", part.ImageCell), set("previous_image", part.PreviousCell))
 			if forward {
@@ -124,14 +128,34 @@ func (l *live) apply(ctx context.Context) error {
 
 // adopt gives the image to the set as `image use` does, so to a whole group too. Nodes on which it failed keep their old one.
 func (l *live) adopt(ctx context.Context) error {
+	if len(l.progress.Nodes) == 0 {
+		return nil
+	}
+	site, err := racks.Load(l.site.Dir)
+	if err != nil {
+		return err
+	}
+	if err := l.progress.checkUnedited(site, l.progress.Nodes); err != nil {
+		return err
+	}
+	l.progress.Adopting = true
+	if err := l.save(l.progress); err != nil {
+		return err
+	}
 	set := l.progress.Set
-	if now, err := l.site.Select(set); err != nil || !slices.Equal(racks.Names(now), Names(l.progress.Nodes)) {
-		set = strings.Join(Names(l.progress.Nodes), ",") // the set has changed since the upgrade began
+	if !l.progress.isOf(site, set) { // the set has changed since the upgrade began
+		set = strings.Join(Names(l.progress.Nodes), ",")
 	}
 	if err := racks.UseImage(l.site.Dir, l.progress.Image, set); err != nil {
 		return err
 	}
 	return l.assign(ctx, l.progress.Failed(), false)
+}
+
+// isOf says whether set is just the upgrade's nodes.
+func (p *Progress) isOf(site *racks.Site, set string) bool {
+	nodes, err := site.Select(set)
+	return err == nil && slices.Equal(slices.Sorted(slices.Values(racks.Names(nodes))), slices.Sorted(slices.Values(Names(p.Nodes))))
 }
 
 func (l *live) reboot(ctx context.Context, nodes []*Node, forward, canary bool, outcomes chan<- outcome) {

@@ -31,6 +31,7 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	var pending []*racks.Node
 	for _, node := range nodes {
 		part := &Node{Name: node.Name, State: Waiting, From: l.site.ImageOf(node), ImageCell: node.Get("image"), PreviousCell: node.Get("previous_image")}
+		part.SetTo, part.machine = new(part.From), racks.MachineOf(node)
 		runs, isUp := running[node.Name]
 		if _, listed := hosts[node.Name]; !listed {
 			return nil, fmt.Errorf("the scheduler does not have %s: run `muster apply`", node.Name)

@@ -2,7 +2,7 @@
 package upgrade
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -55,7 +55,10 @@ type Node struct {
 	// Its cells in nodes.csv before the upgrade.
 	ImageCell    string `json:"image_cell,omitempty"`
 	PreviousCell string `json:"previous_cell,omitempty"`
+	// SetTo is the image that the site had for it then.
+	SetTo *string `json:"set_to,omitempty"`
 
+	machine    racks.Machine
 	onNewImage bool // of the reboot in progress
 }
 
@@ -71,7 +74,40 @@ type Progress struct {
 	Started     time.Time `json:"started"`
 	Updated     time.Time `json:"updated"`
 	Nodes       []*Node   `json:"nodes"`
-	Running     bool      `json:"running"` // a muster is working on it now
+	Running     bool      `json:"running"`            // a muster is working on it now
+	Adopting    bool      `json:"adopting,omitempty"` // the whole set may have been given the image
+}
+
+// stored is the file's form.
+type stored struct {
+	*Progress
+	Machines racks.MachineTable `json:"machines,omitempty"`
+}
+
+// Check finds the missing parts.
+func (s stored) Check() error { return errors.Join(s.Progress.Check(), s.Machines.Check()) }
+
+// follow gives the nodes their machines' present names. One that has left the site keeps its name, unless another has taken it.
+func (s stored) follow(site *racks.Site) error {
+	machines, err := racks.ReadMachines(site)
+	if err != nil {
+		return err
+	}
+	canary, listed := "", map[string]bool{}
+	s.Nodes = s.where(func(node *Node) bool {
+		wasCanary := node.Name == s.Canary
+		node.machine = machines.Now(s.Machines.Of(node.Name))
+		if node.machine.Name == "" && machines.Named(node.Name) != nil || listed[node.machine.Name] {
+			return false
+		}
+		if node.Name = cmp.Or(node.machine.Name, node.Name); wasCanary {
+			canary = node.Name
+		}
+		listed[node.Name] = true
+		return true
+	})
+	s.Canary = canary
+	return nil
 }
 
 func progressFile(site *racks.Site) string { return site.State("upgrade", "progress.json") }
@@ -83,8 +119,12 @@ func runLock(site *racks.Site) *flock.Flock {
 // Read gives the present or last upgrade, or nil if there has been none. It holds no secret, and any user may call it.
 func Read(site *racks.Site) (*Progress, error) {
 	progress := &Progress{}
-	found, err := racks.ReadState(progressFile(site), progress, "an unfinished upgrade is forgotten: its nodes keep their present images, and `muster resume --force` frees those that it drained")
+	file := &stored{Progress: progress}
+	found, err := racks.ReadState(progressFile(site), file, "an unfinished upgrade is forgotten: its nodes keep their present images, and `muster resume --force` frees those that it drained")
 	if !found || err != nil {
+		return nil, err
+	}
+	if err := file.follow(site); err != nil {
 		return nil, err
 	}
 	lock := runLock(site)
@@ -109,11 +149,13 @@ func (p *Progress) Check() error {
 
 func (p *Progress) write(site *racks.Site) error {
 	p.Updated = time.Now().Truncate(time.Second)
-	data, err := json.Marshal(p)
-	if err != nil {
-		return err
+	file := stored{p, racks.MachineTable{}}
+	for _, node := range p.Nodes {
+		if node.machine.MAC != "" {
+			file.Machines[node.Name] = node.machine
+		}
 	}
-	return racks.ReplaceFile(progressFile(site), data, 0o644)
+	return racks.WriteState(progressFile(site), file)
 }
 
 // Ended says whether nothing is left to do.

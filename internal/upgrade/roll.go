@@ -187,7 +187,7 @@ func (r *roller) finish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.Phase = end
+	r.Phase, r.Adopting = end, false
 	return r.save(r.Progress)
 }
 

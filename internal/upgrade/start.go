@@ -10,6 +10,7 @@ import (
 
 	"muster/internal/apply"
 	"muster/internal/boot"
+	"muster/racks"
 	"muster/racks/service"
 )
 
@@ -32,7 +33,7 @@ func Run(ctx context.Context, image, set string, options Options) (*Progress, er
 		if last == nil || last.Ended() {
 			return l.plan(ctx, image, set)
 		}
-		if last.Image != image || last.Set != set {
+		if last.Image != image || last.Set != set && !last.isOf(l.site, set) {
 			return nil, fmt.Errorf("an upgrade is unfinished: end it with `muster upgrade %s '%s'`, or undo it with `muster upgrade --rollback`", last.Image, last.Set)
 		}
 		options.Boot.Say("taking up the upgrade of %s", last.Started.Format(time.DateTime))
@@ -56,21 +57,11 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 	if !site.Services.Scheduler {
 		return nil, errors.New("an upgrade needs the scheduler (services.scheduler); use `muster image use` and `muster power cycle`")
 	}
-	if err := os.MkdirAll(site.State("upgrade"), 0o755); err != nil {
-		return nil, err
-	}
-	lock := runLock(site)
-	defer func() { _ = lock.Close() }()
-	// Read holds the lock for an instant, hence the second tries.
-	err := service.Await(ctx, 2*time.Second, func(context.Context) error {
-		if locked, err := lock.TryLock(); locked || err != nil {
-			return err
-		}
-		return errors.New("another upgrade is running; `muster upgrade --status` shows it")
-	})
+	unlock, err := lockRun(ctx, site)
 	if err != nil {
 		return nil, err
 	}
+	defer unlock()
 	last, err := Read(site)
 	if err != nil {
 		return nil, err
@@ -90,7 +81,9 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 	if options.MaxFailures != nil {
 		progress.MaxFailures = *options.MaxFailures
 	}
-	world.use(progress)
+	if err := world.use(ctx, progress); err != nil {
+		return nil, err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer world.rebooting.Wait()
 	defer cancel()
@@ -99,6 +92,21 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 		return progress, fmt.Errorf("%w\nthe upgrade has stopped, and may have nodes drained: the same command takes it up, and `muster upgrade --rollback` undoes it", err)
 	}
 	return progress, nil
+}
+
+func lockRun(ctx context.Context, site *racks.Site) (unlock func(), err error) {
+	if err := os.MkdirAll(site.State("upgrade"), 0o755); err != nil {
+		return nil, err
+	}
+	lock := runLock(site)
+	// Read holds the lock for an instant, hence the second tries.
+	err = service.Await(ctx, 2*time.Second, func(context.Context) error {
+		if locked, err := lock.TryLock(); locked || err != nil {
+			return err
+		}
+		return errors.New("another upgrade is running; `muster upgrade --status` shows it")
+	})
+	return func() { _ = lock.Close() }, err
 }
 
 // share rounds up, so that the promise holds.

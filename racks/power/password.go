@@ -26,21 +26,32 @@ func passwordFile(site *racks.Site, name string) string { return site.State("sec
 
 // Password gives the password of the node's BMC and the file that holds it: the node's own, or else the common one.
 func Password(site *racks.Site, node *racks.Node) (file, password string, err error) {
-	for _, name := range []string{node.Name, commonPassword} {
+	for _, name := range []string{node.MAC.String(), node.Name, commonPassword} {
 		file = passwordFile(site, name)
-		if data, err := os.ReadFile(file); !errors.Is(err, fs.ErrNotExist) {
-			return file, string(data), err
+		data, err := os.ReadFile(file)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err == nil && !isPassword(strings.TrimRight(string(data), "\r\n")) {
+			return "", "", racks.Damaged(file, errors.New("it holds no password"), "give the password again with `muster power password`")
 		}
+		return file, string(data), err
 	}
 	return "", "", ErrNoPassword
 }
 
+func isPassword(text string) bool {
+	return text != "" && len(text) <= maxPassword && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
+}
+
 // SetPassword keeps the password of the nodes' BMCs, or with no nodes, of all that have none of their own.
 func SetPassword(site *racks.Site, nodes []*racks.Node, password string) error {
-	if password == "" || len(password) > maxPassword || strings.ContainsFunc(password, func(r rune) bool { return r <= ' ' || r > '~' }) {
+	if !isPassword(password) {
 		return fmt.Errorf("a BMC's password is 1 to %d ASCII characters, with no space", maxPassword)
 	}
-	names := racks.Names(nodes)
+	names, err := fileNames(site, nodes)
+	if err != nil {
+		return err
+	}
 	if len(nodes) == 0 {
 		nodes, names = site.Nodes, []string{commonPassword}
 	}

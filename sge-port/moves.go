@@ -1,0 +1,288 @@
+package sge
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"muster/racks"
+	"muster/racks/nodeset"
+)
+
+// Grid Engine knows a node by name alone, and enables each new queue instance. So when a machine changes its
+// name or leaves, the ledger notes which of its queues were disabled, and a sync disables them under its next name.
+// A queue instance cannot be disabled before it exists, so until then a quota keeps jobs off the name.
+
+const (
+	movingQuota = "muster_moving"
+	everyQueue  = "*"
+)
+
+// carriedDrain is a drain that awaits its machine's next name.
+type carriedDrain struct {
+	racks.Machine
+	Queues []string `json:"queues"`
+}
+
+// hostQueues is a host's queue instances.
+type hostQueues struct {
+	all, disabled []string
+	busy          bool
+}
+
+func (c Cell) queuesByHost(ctx context.Context) (map[string]hostQueues, error) {
+	var document struct {
+		Queues []struct {
+			Name  string `xml:"name"`
+			Flags string `xml:"state"`
+			Jobs  []Job  `xml:"job_list"`
+		} `xml:"queue_info>Queue-List"`
+	}
+	err := c.qstat(ctx, &document, "-f", "-u", "*")
+	hosts := map[string]hostQueues{}
+	for _, instance := range document.Queues {
+		queue, name, _ := strings.Cut(instance.Name, "@")
+		host := hosts[shortName(name)]
+		host.all, host.busy = append(host.all, queue), host.busy || len(instance.Jobs) > 0
+		if strings.Contains(instance.Flags, "d") {
+			host.disabled = append(host.disabled, queue)
+		}
+		hosts[shortName(name)] = host
+	}
+	return hosts, err
+}
+
+// Qmod gives qmod an option and any number of queue instances.
+func (c Cell) Qmod(ctx context.Context, option string, instances []string) error {
+	for batch := range slices.Chunk(instances, batchSize/2) {
+		if _, err := c.Run(ctx, "qmod", option, strings.Join(batch, ",")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readMoves reads the ledger, with its machines under their present names and MACs.
+func readMoves(site *racks.Site) (*ledger, error) {
+	l, err := readLedger(site)
+	if err != nil {
+		return nil, err
+	}
+	machines, err := racks.ReadMachines(site)
+	if err != nil {
+		return nil, err
+	}
+	if l.Machines == nil {
+		l.Machines = machines.Applied()
+		maps.DeleteFunc(l.Machines, func(name string, _ racks.Machine) bool { return !l.Hosts[name] })
+	}
+	l.Machines.Refresh(machines)
+	for i := range l.Drains {
+		l.Drains[i].Machine = machines.Now(l.Drains[i].Machine)
+	}
+	return l, nil
+}
+
+// moved lists the hosts whose machine now has another name, or none.
+func (l *ledger) moved() []string {
+	return slices.DeleteFunc(racks.SortedKeys(l.Machines), func(host string) bool { return l.Machines[host].Name == host })
+}
+
+// arriving gives the queues to disable, by the name of each drained machine that is in the site.
+func (l *ledger) arriving() map[string][]string {
+	queues := map[string][]string{}
+	for _, drain := range l.Drains {
+		if drain.Name != "" {
+			queues[drain.Name] = append(queues[drain.Name], drain.Queues...)
+		}
+	}
+	return queues
+}
+
+// takenOver lists the hosts whose name goes to a machine that the scheduler has known by another.
+func (l *ledger) takenOver() (hosts []string) {
+	arriving := l.arriving()
+	for _, host := range l.moved() {
+		arriving[l.Machines[host].Name] = nil
+	}
+	return slices.DeleteFunc(racks.SortedKeys(arriving), func(name string) bool { return l.Machines[name].MAC == "" })
+}
+
+// noteMoves records the drains of the machines that move, and makes the site's names the scheduler's.
+func (l *ledger) noteMoves(site *racks.Site, hosts map[string]hostQueues) {
+	present := racks.TableOf(site.Nodes)
+	for _, name := range l.moved() {
+		host, machine := hosts[name], l.Machines[name]
+		if len(host.disabled) == 0 || slices.Contains(l.Vacated, name) { // then the drain is an earlier machine's
+			continue
+		}
+		drain := carriedDrain{machine, host.disabled}
+		if len(host.disabled) == len(host.all) {
+			drain.Queues = []string{everyQueue}
+		}
+		l.Drains = append(l.Drains, drain)
+		if _, reused := present[name]; reused || machine.Name != "" {
+			l.Vacated = append(l.Vacated, name)
+		}
+	}
+	l.Machines = present
+}
+
+// instancesOf gives those of a host's queue instances that are, or are not, among the queues.
+func instancesOf(host string, present, queues []string, among bool) (instances []string) {
+	for _, queue := range present {
+		if among == (slices.Contains(queues, everyQueue) || slices.Contains(queues, queue)) {
+			instances = append(instances, queue+"@"+host)
+		}
+	}
+	return instances
+}
+
+func (c Cell) disableArrivals(ctx context.Context, l *ledger, hosts map[string]hostQueues) error {
+	var instances []string
+	for name, queues := range l.arriving() {
+		instances = append(instances, instancesOf(name, hosts[name].all, queues, true)...)
+	}
+	return c.Qmod(ctx, "-d", instances)
+}
+
+// PrepareMoves comes before DHCP and DNS hear of new names. It disables the queues of a name that the scheduler
+// has already, if a drained machine is to take it. What it cannot do without qmaster is left to the sync.
+func PrepareMoves(ctx context.Context, site *racks.Site) error {
+	l, err := readMoves(site)
+	if err != nil || l.saved == nil {
+		return err
+	}
+	takenOver := l.takenOver()
+	if err := l.save(); err != nil || len(takenOver) == 0 {
+		return err
+	}
+	cell := CellOf(site)
+	hosts, err := cell.queuesByHost(ctx)
+	if err != nil {
+		return nil // the sync reports it
+	}
+	l.noteMoves(site, hosts)
+	if err := l.save(); err != nil {
+		return err
+	}
+	return cell.disableArrivals(ctx, l, hosts)
+}
+
+// Unsettled lists those of the nodes whose name does not yet mean the same machine to the scheduler as to the site.
+func Unsettled(site *racks.Site, nodes []*racks.Node) ([]string, error) {
+	l, err := readMoves(site)
+	if err != nil {
+		return nil, err
+	}
+	arriving := l.arriving()
+	return slices.DeleteFunc(racks.Names(nodes), func(name string) bool {
+		machine, known := l.Machines[name]
+		return (!known || machine.Name == name) && arriving[name] == nil && !slices.Contains(l.Vacated, name)
+	}), nil
+}
+
+// beginMoves comes before a sync adds or removes a host.
+func (s *syncer) beginMoves(ctx context.Context) (err error) {
+	l := s.ledger
+	var hosts map[string]hostQueues
+	if len(l.moved())+len(l.arriving())+len(l.Vacated) > 0 {
+		if hosts, err = s.queuesByHost(ctx); err != nil {
+			return err
+		}
+	}
+	l.noteMoves(s.site, hosts)
+	arriving := racks.SortedKeys(l.arriving())
+	if len(arriving) > 0 {
+		s.report("keep " + nodeset.Fold(arriving) + " drained")
+	}
+	if s.dryRun {
+		return nil
+	}
+	if err := s.setMovingQuota(ctx, arriving); err != nil {
+		return err
+	}
+	// Until it reboots, a machine answers to its old name, and would take the jobs of that name's next owner.
+	for _, name := range l.Vacated {
+		if host, listed := hosts[name]; listed && !host.busy {
+			s.report("stop the execd that runs as " + name + "; a reboot gives that machine its new name")
+			if _, err := s.Run(ctx, "qconf", "-ke", name); err != nil && !strings.Contains(err.Error(), "unknown execd") {
+				return err
+			}
+		} else if host.busy {
+			l.stillBusy = append(l.stillBusy, name)
+		}
+	}
+	return s.disableArrivals(ctx, l, hosts)
+}
+
+// finishMoves comes once the queue has its hosts. It disables the new names, and enables those that drained machines left.
+func (s *syncer) finishMoves(ctx context.Context, _ map[string][]string) error {
+	l := s.ledger
+	arriving := l.arriving()
+	if s.dryRun || len(arriving)+len(l.Vacated) == 0 {
+		return nil
+	}
+	hosts, err := s.queuesByHost(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.disableArrivals(ctx, l, hosts); err != nil {
+		return err
+	}
+	var freed []string
+	for _, name := range l.Vacated {
+		if _, inSite := l.Machines[name]; inSite && !slices.Contains(l.stillBusy, name) {
+			freed = append(freed, instancesOf(name, hosts[name].disabled, arriving[name], false)...)
+		}
+	}
+	if err := s.Qmod(ctx, "-e", freed); err != nil {
+		return err
+	}
+	l.Vacated = l.stillBusy
+	l.Drains = slices.DeleteFunc(l.Drains, func(drain carriedDrain) bool {
+		return slices.Contains(hosts[drain.Name].all, Queue) && !slices.Contains(l.Vacated, drain.Name)
+	})
+	if err := s.setMovingQuota(ctx, racks.SortedKeys(l.arriving())); err != nil || len(l.Vacated) == 0 {
+		return err
+	}
+	return fmt.Errorf("%s stays drained while it has jobs from before its machine was renamed; apply again once they end", nodeset.Fold(l.Vacated))
+}
+
+// setMovingQuota closes just these hosts. It saves the ledger first, so that a kill orphans no quota.
+func (s *syncer) setMovingQuota(ctx context.Context, hosts []string) error {
+	l := s.ledger
+	l.HasMovingQuota = l.HasMovingQuota || len(hosts) > 0
+	if err := l.save(); err != nil || !l.HasMovingQuota {
+		return err
+	}
+	quotas, err := s.list(ctx, "-srqsl")
+	if err != nil {
+		return err
+	}
+	exists := slices.Contains(quotas, movingQuota)
+	if len(hosts) == 0 {
+		if exists {
+			_, err = s.Run(ctx, "qconf", "-drqs", movingQuota)
+		}
+		l.HasMovingQuota = err != nil
+		return err
+	}
+	quota := "{\nname " + movingQuota + "\ndescription \"muster apply has yet to drain these nodes\"\nenabled TRUE\n"
+	for line := range slices.Chunk(hosts, 50) {
+		quota += "limit hosts " + strings.Join(line, ",") + " to slots=0\n"
+	}
+	if !exists {
+		return s.send(ctx, []upload{{"-Arqs", movingQuota, quota + "}\n"}})
+	}
+	file := s.site.State(movingQuota)
+	defer func() { _ = os.Remove(file) }()
+	if err := racks.ReplaceFile(file, []byte(quota+"}\n"), 0o644); err != nil {
+		return err
+	}
+	_, err = s.Run(ctx, "qconf", "-Mrqs", file, movingQuota) // without the name, it would replace every quota
+	return err
+}
