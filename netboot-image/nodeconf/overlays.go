@@ -38,8 +38,8 @@ func overlayFiles(site *racks.Site, dir string) (files []service.File, err error
 			return fmt.Errorf("%s: an overlay holds plain files, %d MiB at most", path, maxOverlayBytes>>20)
 		}
 		data, err := os.ReadFile(path)
-		// Whatever the umask of the admin's editor, only root may write to a node's /etc.
-		files = append(files, service.File{Path: filepath.Join(dir, relative), Data: data, Mode: info.Mode().Perm() &^ 0o022})
+		// Whatever the umask of the admin's editor, no user may write to a node's /etc.
+		files = append(files, service.File{Path: filepath.Join(dir, relative), Data: data, Mode: info.Mode().Perm() &^ 0o002})
 		return err
 	})
 	return files, err
