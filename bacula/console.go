@@ -45,10 +45,15 @@ func lastLines(text string) string {
 	return strings.Join(lines[max(0, len(lines)-6):], "\n\t")
 }
 
+func (d *Director) console(ctx context.Context, commands ...string) (string, error) {
+	return run(ctx, strings.Join(commands, "\n")+"\n", "bconsole", "-n", "-c", d.site.Platform.BaculaConsoleConfig)
+}
+
+// send has no time limit of its own, so its callers run under watch.
 func (d *Director) send(ctx context.Context, commands ...string) (string, error) {
-	out, err := run(ctx, strings.Join(commands, "\n")+"\n", "bconsole", "-n", "-c", d.site.Platform.BaculaConsoleConfig)
+	out, err := d.console(ctx, commands...)
 	if err != nil {
-		return "", fmt.Errorf("no answer from Bacula's director; `muster apply` starts it: %w", err)
+		return "", d.noAnswer(director, err)
 	}
 	return out, nil
 }
@@ -62,7 +67,7 @@ func (d *Director) await(ctx context.Context, reply string) (Run, error) {
 		return Run{}, fmt.Errorf("the director started no job: %s", lastLines(reply))
 	}
 	id, _ := strconv.Atoi(match[1])
-	told := ""
+	told, retried := "", false
 	for pause := 100 * time.Millisecond; ; pause = min(pause*5/4, 10*time.Second) {
 		select {
 		case <-ctx.Done():
@@ -79,12 +84,17 @@ func (d *Director) await(ctx context.Context, reply string) (Run, error) {
 		if pause < time.Second/4 {
 			continue
 		}
-		if need := d.need(ctx); need != "" && d.site.Backup.Changer == "" { // no operator will bring a file
-			_, _ = d.send(ctx, fmt.Sprintf("cancel jobid=%d yes", id))
-			return Run{}, fmt.Errorf("job %d was cancelled: the storage daemon is %s; is it missing from %s, or the disk full?", id, need, d.site.Backup.Volumes)
-		} else if need != "" && need != told {
+		switch need := d.need(ctx); {
+		case need == "" || need == told:
+		case d.site.Backup.Changer != "":
 			d.say("the storage daemon is %s", need)
 			told = need
+		case !retried: // as unblock.sh.tmpl does, which covers neither a restore nor a site that has not been applied
+			_, _ = d.send(ctx, "mount storage=muster-sd")
+			retried = true
+		default: // no operator will bring a file
+			_, _ = d.send(ctx, fmt.Sprintf("cancel jobid=%d yes", id))
+			return Run{}, fmt.Errorf("job %d was cancelled: the storage daemon is %s; is it missing from %s, or is that disk full or not writable?", id, need, d.site.Backup.Volumes)
 		}
 	}
 }
@@ -98,19 +108,4 @@ func (d *Director) need(ctx context.Context) string {
 		return match[1]
 	}
 	return ""
-}
-
-var complaint = regexp.MustCompile(`(?i)(fatal error|error|warning): .*|(could not|cannot) .*`)
-
-func (d *Director) outcome(ctx context.Context, ended Run) error {
-	// The catalog has a job's status before its last script has run, and before its log is whole.
-	_, err := d.send(ctx, fmt.Sprintf("wait jobid=%d", ended.ID))
-	if err != nil || ended.Status == OK {
-		return err
-	}
-	log, err := d.send(ctx, fmt.Sprintf("llist joblog jobid=%d", ended.ID))
-	if err != nil {
-		return err
-	}
-	return fmt.Errorf("job %d (%s) ended %s:\n\t%s", ended.ID, ended.Job, ended.Status, strings.Join(complaint.FindAllString(log, 5), "\n\t"))
 }

@@ -16,7 +16,7 @@ import (
 
 // Preview extracts the head's backup aside, and loads the site that it has in siteDir.
 // That shows the backup to be readable, and fit for this head, before anything is changed.
-func (s Shelf) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
+func (s *Shelf) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
 	aside := filepath.Join(s.Work, "head")
 	if err := os.Mkdir(aside, 0o700); err != nil {
 		return nil, err
@@ -44,23 +44,20 @@ func sameFolder(a, b string) bool {
 }
 
 // Install puts the site, its state, the scheduler's spool and the catalog in place. It leaves their daemons stopped.
-func (s Shelf) Install(ctx context.Context, site *racks.Site) error {
+func (s *Shelf) Install(ctx context.Context, site *racks.Site) error {
 	platform := site.Platform
-	daemons, spools := []racks.Daemon{platform.BaculaDirector, platform.BaculaStorage, platform.BaculaClient}, []string{}
+	daemons := []racks.Daemon{platform.BaculaDirector, platform.BaculaStorage, platform.BaculaClient}
 	if site.Services.Scheduler {
-		daemons, spools = append(daemons, platform.Qmaster), platform.SGEState
+		daemons = append(daemons, platform.Qmaster)
 	}
 	for _, daemon := range daemons {
-		if _, err := service.Run(ctx, platform.Control("status", daemon.Name)...); err != nil {
-			continue
-		}
-		if _, err := service.Run(ctx, platform.Control("stop", daemon.Name)...); err != nil {
+		if err := stopDaemon(ctx, platform, daemon); err != nil {
 			return err
 		}
 	}
 	// Two spools must not mix. One that is here, such as a new package makes, is kept aside.
 	suffix := ".before-" + time.Now().Format("20060102-150405")
-	for _, spool := range spools {
+	for _, spool := range spools(site) {
 		if err := os.Rename(spool, spool+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -68,9 +65,38 @@ func (s Shelf) Install(ctx context.Context, site *racks.Site) error {
 	if err := s.ExtractHead(ctx, "/"); err != nil {
 		return err
 	}
-	// A new system may have given the daemons' accounts other numbers.
+	if err := giveToDaemons(ctx, site); err != nil {
+		return err
+	}
+	return settings{Site: site, places: placesOf(site)}.catalog(ctx, "load")
+}
+
+func spools(site *racks.Site) []string {
+	if site.Services.Scheduler {
+		return site.Platform.SGEState
+	}
+	return nil
+}
+
+// stopLimit is for FreeBSD's rc scripts, which wait for ever for a hung daemon to end.
+const stopLimit = 14 * time.Second
+
+func stopDaemon(ctx context.Context, platform racks.Platform, daemon racks.Daemon) error {
+	if _, err := service.Run(ctx, platform.Control("status", daemon.Name)...); err != nil {
+		return nil // it is not running
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopLimit)
+	defer cancel()
+	if _, err := service.Run(ctx, platform.Control("stop", daemon.Name)...); err != nil {
+		return fmt.Errorf("%s did not stop: %w", daemon.Name, err)
+	}
+	return nil
+}
+
+// giveToDaemons sets the owner of the daemons' files: a new system may have given their accounts other numbers.
+func giveToDaemons(ctx context.Context, site *racks.Site) error {
 	at := placesOf(site)
-	for owner, trees := range map[string][]string{"sgeadmin": spools, account: {at.Dump, at.Stamps, site.Backup.Volumes}} {
+	for owner, trees := range map[string][]string{"sgeadmin": spools(site), account: {at.Dump, at.Stamps, site.Backup.Volumes}} {
 		for _, tree := range trees {
 			if tree == "" {
 				continue
@@ -80,11 +106,15 @@ func (s Shelf) Install(ctx context.Context, site *racks.Site) error {
 			}
 		}
 	}
-	return settings{Site: site, places: at}.catalog(ctx, "load")
+	return nil
 }
 
 // RestoreRest brings back, in place, what the head's own backup leaves to the other jobs.
 func (d *Director) RestoreRest(ctx context.Context) error {
+	return d.watch(ctx, d.restoreRest, storage, client)
+}
+
+func (d *Director) restoreRest(ctx context.Context) error {
 	var faults []error
 	for _, job := range Jobs(d.site) {
 		if job.Name == HeadJob {

@@ -32,8 +32,12 @@ func (d *Director) Restore(ctx context.Context, paths []string, dest string, bef
 			return fmt.Errorf("%s is not backed up; what is lies in %s", path, strings.Join(outermost(roots), ", "))
 		}
 	}
+	return d.watch(ctx, func(ctx context.Context) error { return d.restoreFromEachJob(ctx, paths, dest, before) }, storage, client)
+}
+
+func (d *Director) restoreFromEachJob(ctx context.Context, paths []string, dest string, before time.Time) error {
 	var missing []string
-	for _, job := range jobs {
+	for _, job := range Jobs(d.site) {
 		var wanted []string
 		for _, path := range paths {
 			wanted = append(wanted, job.share(path)...)
@@ -43,6 +47,7 @@ func (d *Director) Restore(ctx context.Context, paths []string, dest string, bef
 			return err
 		}
 	}
+	d.warnOfPlainFileSystem(dest)
 	if len(missing) > 0 {
 		return fmt.Errorf("the backup does not have %s; --before reaches what was deleted earlier", strings.Join(missing, ", "))
 	}

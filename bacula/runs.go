@@ -5,14 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"muster/racks"
 )
 
 // The values of a run's Status that muster acts on.
@@ -58,16 +54,35 @@ func (d *Director) runs(ctx context.Context, condition string) ([]Run, error) {
 }
 
 // List gives the backups that the catalog knows, oldest first.
-func (d *Director) List(ctx context.Context) ([]Run, error) { return d.runs(ctx, "Type='B'") }
+func (d *Director) List(ctx context.Context) (runs []Run, err error) {
+	err = d.watch(ctx, func(ctx context.Context) error {
+		runs, err = d.runs(ctx, backupsOnly)
+		return err
+	})
+	return runs, err
+}
+
+const backupsOnly = "Type='B'"
 
 // Backup runs every job now, and waits. One that fails does not hold up the next.
 func (d *Director) Backup(ctx context.Context, full bool) (runs []Run, err error) {
+	err = d.watch(ctx, func(ctx context.Context) error {
+		runs, err = d.backup(ctx, full)
+		return err
+	}, storage, client)
+	return runs, err
+}
+
+func (d *Director) backup(ctx context.Context, full bool) (runs []Run, err error) {
 	level := ""
 	if full {
 		level = " level=Full"
 	}
 	var faults []error
 	for _, job := range Jobs(d.site) {
+		if ctx.Err() != nil {
+			return runs, ctx.Err()
+		}
 		d.say("backing up %s", strings.Join(job.Roots, " "))
 		reply, err := d.send(ctx, "run job="+job.Name+level+" yes")
 		if err != nil {
@@ -88,7 +103,11 @@ func (d *Director) Label(ctx context.Context) (tapes []string, err error) {
 	if d.site.Backup.Changer == "" {
 		return nil, errors.New("the site has no changer, and disk volumes label themselves")
 	}
-	out, err := d.send(ctx, "label barcodes storage=muster-sd drive=0 pool=tapes", "yes")
+	var out string
+	err = d.watch(ctx, func(ctx context.Context) error {
+		out, err = d.send(ctx, "label barcodes storage=muster-sd drive=0 pool=tapes", "yes")
+		return err
+	}, storage)
 	for _, match := range labelled.FindAllStringSubmatch(out, -1) {
 		tapes = append(tapes, match[1])
 	}
@@ -96,28 +115,4 @@ func (d *Director) Label(ctx context.Context) (tapes []string, err error) {
 		err = fmt.Errorf("no tape was labelled: %s", lastLines(out))
 	}
 	return tapes, err
-}
-
-// Age gives the time since the job that has gone longest without success, and fails if that is too long.
-// It asks no daemon, so that Nagios can call it with no password, and when Bacula is down.
-func Age(site *racks.Site) (oldest time.Duration, err error) {
-	if !site.Backup.Wanted() {
-		return 0, errNoBackups
-	}
-	var stale []string
-	for _, job := range Jobs(site) {
-		stamp, err := os.Stat(filepath.Join(placesOf(site).Stamps, job.Name))
-		if err != nil {
-			stale = append(stale, job.Name+" has no good backup")
-			continue
-		}
-		age := time.Since(stamp.ModTime())
-		if oldest = max(oldest, age); age.Hours() > float64(site.Backup.StaleHours) {
-			stale = append(stale, fmt.Sprintf("the last good backup of %s is %d hours old", job.Name, int(age.Hours())))
-		}
-	}
-	if len(stale) > 0 {
-		return oldest, errors.New("stale: " + strings.Join(stale, ", "))
-	}
-	return oldest, nil
 }

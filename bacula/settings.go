@@ -31,12 +31,15 @@ type places struct {
 	Stamps        string // a file for each job, touched when it succeeds
 	Scratch       string // what verify restores
 	CatalogScript string
+	UnblockScript string
+	DiscardScript string
 }
 
 func placesOf(site *racks.Site) places {
 	return places{
 		Work: site.State("backup", "work"), Dump: site.State("backup", "dump"), Stamps: site.State("backup", "done"),
 		Scratch: site.State("backup", "scratch"), CatalogScript: site.State("libexec", "catalog"),
+		UnblockScript: site.State("libexec", "unblock-backup"), DiscardScript: site.State("libexec", "discard-volume"),
 	}
 }
 
@@ -97,6 +100,9 @@ func Services(site *racks.Site, keys *secrets.Store, muster string) []service.Se
 	}
 	director, script := daemon(ServiceNames[2], "bacula-dir", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
 	director.Files = append(director.Files, script, s.file("bconsole.conf", site.Platform.BaculaConsoleConfig))
+	if site.Backup.Volumes != "" {
+		director.Files = append(director.Files, s.file("unblock.sh", s.UnblockScript), s.file("discard.sh", s.DiscardScript))
+	}
 	director.Monitors = []service.Monitor{{Name: "backup", Command: muster + " backup check", OnHead: true}}
 	director.Prepare = func(ctx context.Context) error { return s.catalog(ctx, "create") }
 	check := director.Check

@@ -22,8 +22,17 @@ const maxSampleBytes = 256 << 20
 
 // Verify restores up to count random files of each job and compares them with the originals. It draws them
 // from the disk, not from the catalog, so it also finds a file that was never saved. It gives how many agreed.
+// Old backups that agree are not enough: it also fails if a job's last run failed, or its backup is stale.
 func (d *Director) Verify(ctx context.Context, count int) (agreed int, err error) {
-	runs, err := d.List(ctx)
+	err = d.watch(ctx, func(ctx context.Context) error {
+		agreed, err = d.verifyEachJob(ctx, count)
+		return err
+	}, storage, client)
+	return agreed, err
+}
+
+func (d *Director) verifyEachJob(ctx context.Context, count int) (agreed int, err error) {
+	runs, err := d.runs(ctx, backupsOnly)
 	if err != nil {
 		return 0, err
 	}
@@ -39,17 +48,18 @@ func (d *Director) Verify(ctx context.Context, count int) (agreed int, err error
 	}
 	var faults []error
 	for _, job := range Jobs(d.site) {
-		var started time.Time
-		for _, run := range runs {
-			if run.Job == job.Name && (run.Status == OK || run.Status == incomplete) {
-				started = run.Start
-			}
-		}
-		if started.IsZero() {
+		good, last := latestRuns(runs, job)
+		if good.Start.IsZero() {
 			faults = append(faults, fmt.Errorf("%s has no good backup: run `muster backup run`", job.Name))
 			continue
 		}
-		same, err := d.verify(ctx, job, started, count, scratch)
+		if last.ID != good.ID {
+			faults = append(faults, fmt.Errorf("the last backup of %s, job %d, ended %s, and the last good one is from %s: run `muster backup run`",
+				job.Name, last.ID, last.Status, good.Start.Format(time.DateTime)))
+		} else if ended, found := lastSuccess(d.site, job); found {
+			faults = append(faults, checkAge(d.site, job, time.Since(ended)))
+		}
+		same, err := d.verify(ctx, job, good.Start, count, scratch)
 		agreed, faults = agreed+same, append(faults, err)
 	}
 	if err := errors.Join(faults...); err != nil || agreed > 0 {
@@ -58,13 +68,29 @@ func (d *Director) Verify(ctx context.Context, count int) (agreed int, err error
 	return 0, errors.New("nothing was verified: every file has changed since the last backup")
 }
 
+// latestRuns gives the job's last run that can be restored from, and its last that has ended.
+func latestRuns(runs []Run, job Job) (good, last Run) {
+	for _, run := range runs {
+		if run.Job != job.Name || run.Status == running {
+			continue
+		}
+		if last = run; run.Status == OK || run.Status == incomplete {
+			good = run
+		}
+	}
+	return good, last
+}
+
 func (d *Director) verify(ctx context.Context, job Job, started time.Time, count int, scratch string) (agreed int, err error) {
-	paths := sample(job, started, count)
+	paths := sample(ctx, job, started, count)
 	if _, err := d.restore(ctx, job, paths, scratch, time.Time{}); err != nil {
 		return 0, err
 	}
 	var faults []error
 	for _, path := range paths {
+		if ctx.Err() != nil {
+			break
+		}
 		original, err := fingerprint(path)
 		if err != nil || changedSince(path, started) {
 			continue
@@ -80,15 +106,21 @@ func (d *Director) verify(ctx context.Context, job Job, started time.Time, count
 			faults = append(faults, fmt.Errorf("%q differs from its backup", path))
 		}
 	}
+	if ctx.Err() != nil {
+		return agreed, ctx.Err()
+	}
 	d.say("%s: %d of %d files agree", job.Name, agreed, agreed+len(faults))
 	return agreed, errors.Join(faults...)
 }
 
 // sample draws evenly from the files that have not changed since the backup began.
-func sample(job Job, started time.Time, count int) (paths []string) {
+func sample(ctx context.Context, job Job, started time.Time, count int) (paths []string) {
 	seen := 0
 	for _, root := range job.Roots {
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if ctx.Err() != nil {
+				return fs.SkipAll
+			}
 			if err == nil && entry.IsDir() && inAny(path, job.Except) {
 				return fs.SkipDir
 			}

@@ -17,6 +17,9 @@ type Shelf struct {
 	Source string // a folder of volumes, or a tape drive
 	Tape   string // the label of the tape in the drive
 	Work   string // an empty folder of the caller's
+
+	head              session // what FindHead picked
+	skippedAttributes bool    // ExtractHead met ACLs or extended attributes
 }
 
 const shelfConfig = `Storage { Name = shelf; WorkingDirectory = "%[1]s"; Pid Directory = "%[1]s" }
@@ -27,12 +30,17 @@ Device { Name = shelf; Archive Device = "%[2]s"; Media Type = Any; Automatic Mou
 // session is one job on a volume.
 type session struct{ volume, job, id, time string }
 
+// bootstrap selects the session's records, in the form of Bacula's bootstrap files.
+func (s session) bootstrap() string {
+	return fmt.Sprintf("Volume=\"%s\"\nVolSessionId=%s\nVolSessionTime=%s\n", s.volume, s.id, s.time)
+}
+
 var jobEdge = regexp.MustCompile(`(Begin|End) Job Session Record:.*SessId=(\d+) SessTime=(\d+).*\n\s*(.*)`)
 
-func (s Shelf) config() string    { return filepath.Join(s.Work, "bacula-sd.conf") }
-func (s Shelf) bootstrap() string { return filepath.Join(s.Work, "head.bsr") }
+func (s *Shelf) config() string    { return filepath.Join(s.Work, "bacula-sd.conf") }
+func (s *Shelf) bootstrap() string { return filepath.Join(s.Work, "head.bsr") }
 
-func (s Shelf) volumes() (names []string, err error) {
+func (s *Shelf) volumes() (names []string, err error) {
 	if s.Tape != "" {
 		return []string{s.Tape}, nil
 	}
@@ -47,7 +55,7 @@ func (s Shelf) volumes() (names []string, err error) {
 
 // FindHead picks the newest backup of the head that ran to its end, and gives its name.
 // A recycled volume keeps its first name, so each is read.
-func (s Shelf) FindHead(ctx context.Context, say func(format string, args ...any)) (string, error) {
+func (s *Shelf) FindHead(ctx context.Context, say func(format string, args ...any)) (string, error) {
 	random := "no"
 	if info, err := os.Stat(s.Source); err != nil {
 		return "", err
@@ -79,7 +87,8 @@ func (s Shelf) FindHead(ctx context.Context, say func(format string, args ...any
 	}
 	// A job's name ends in the time at which it began.
 	newest := slices.MaxFunc(whole, func(a, b session) int { return strings.Compare(a.job, b.job) })
-	return newest.job, os.WriteFile(s.bootstrap(), fmt.Appendf(nil, "Volume=\"%s\"\nVolSessionId=%s\nVolSessionTime=%s\n", newest.volume, newest.id, newest.time), 0o600)
+	s.head = newest
+	return newest.job, os.WriteFile(s.bootstrap(), []byte(newest.bootstrap()), 0o600)
 }
 
 func wholeSessions(volume, listing string) (whole []session) {
@@ -96,13 +105,22 @@ func wholeSessions(volume, listing string) (whole []session) {
 }
 
 // ExtractHead writes the files of the backup that FindHead picked under dest.
-func (s Shelf) ExtractHead(ctx context.Context, dest string) error {
+func (s *Shelf) ExtractHead(ctx context.Context, dest string) error {
 	out, err := run(ctx, "", "bextract", "-c", s.config(), "-b", s.bootstrap(), "shelf", dest)
-	if fault := extractFault.FindString(out); err == nil && fault != "" {
-		return fmt.Errorf("bextract: %s", fault)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, fault := range extractFault.FindAllString(out, -1) {
+		if !attributeStream.MatchString(fault) {
+			return fmt.Errorf("bextract: %s", fault)
+		}
+		s.skippedAttributes = true
+	}
+	return nil
 }
+
+// Streams 1000 to 1999 are ACLs and extended attributes, which bextract does not know.
+var attributeStream = regexp.MustCompile(`Unknown stream=1\d{3} ignored`)
 
 // bextract goes on after an error, and exits with 0.
 var extractFault = regexp.MustCompile(`(?m)^.* JobId 0: (Fatal error|Error): .*$`)

@@ -92,6 +92,7 @@ func backupVerifyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "verify",
 		Short: "Restore a sample of files and compare it with the originals",
+		Long:  "Restore a sample of files and compare it with the originals. It also fails if a job's last run failed, or its backup is stale.",
 		Args:  cobra.NoArgs,
 		RunE: withDirector(func(command *cobra.Command, director *bacula.Director, _ []string) error {
 			if count == 0 {

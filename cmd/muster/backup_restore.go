@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/bacula"
+	"muster/internal/access"
 	"muster/internal/apply"
 	"muster/racks"
 )
@@ -22,7 +23,8 @@ func backupRestoreCommand() *cobra.Command {
 		Use:   "restore PATH... --to DIR",
 		Short: "Bring back files and folders",
 		Long: `Bring back files and folders as they were at the last backup. They appear under DIR with
-their whole paths, so --to / puts them back in place, over what is there.`,
+their whole paths, so --to / puts them back in place, over what is there. They keep their owners, modes,
+times, links, ACLs and extended attributes.`,
 		Example: "  muster backup restore /home/ada/thesis --to /var/tmp/old --before 2026-03-01",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: withDirector(func(command *cobra.Command, director *bacula.Director, args []string) (err error) {
@@ -71,7 +73,7 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 			if err := errors.Join(dirErr, sourceErr, err); err != nil {
 				return err
 			}
-			return rebuildHead(command.Context(), bacula.Shelf{Source: source, Tape: tape, Work: work}, dir, force)
+			return rebuildHead(command.Context(), &bacula.Shelf{Source: source, Tape: tape, Work: work}, dir, force)
 		},
 	}
 	command.Flags().StringVar(&tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
@@ -79,7 +81,7 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 	return command
 }
 
-func rebuildHead(ctx context.Context, shelf bacula.Shelf, dir string, force bool) error {
+func rebuildHead(ctx context.Context, shelf *bacula.Shelf, dir string, force bool) error {
 	name, err := shelf.FindHead(ctx, note)
 	if err != nil {
 		return err
@@ -97,16 +99,43 @@ func rebuildHead(ctx context.Context, shelf bacula.Shelf, dir string, force bool
 		err = apply.Only(ctx, site, options, bacula.ServiceNames...)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nmend this, and rebuild again with --force", err)
+		return fmt.Errorf("%w\nfix this, and rebuild again with --force", err)
 	}
 	director, err := bacula.Connect(site, note)
 	if err != nil {
 		return err
 	}
 	// Lost homes are no reason to leave the cluster down.
-	restoreErr := director.RestoreRest(ctx)
+	restoreErr := errors.Join(addAccounts(ctx, site), director.RestoreHeadAttributes(ctx, shelf), director.RestoreRest(ctx))
 	if _, err = apply.Apply(ctx, dir, options); err == nil && restoreErr == nil {
 		note("the head is rebuilt; reboot the nodes, whose NFS mounts are stale, and run `muster backup run`")
 	}
 	return errors.Join(restoreErr, err)
+}
+
+// addAccounts goes before the restore, since FreeBSD's ACLs are saved by name and cannot be set for an unknown one.
+func addAccounts(ctx context.Context, site *racks.Site) error {
+	if err := access.CheckUsers(ctx, site); err != nil {
+		return err
+	}
+	made, err := access.MadeAccounts(site)
+	if err != nil {
+		return err
+	}
+	for _, name := range made {
+		if _, wanted := site.Users[name]; !wanted {
+			return nil // Sync would delete it; apply decides that
+		}
+	}
+	// A home that exists gets no skeleton files, which its user may have deleted.
+	for name, user := range site.Users {
+		home := access.Home(name)
+		if _, err := os.Lstat(home); err == nil {
+			continue
+		}
+		if err := errors.Join(os.MkdirAll(home, 0o755), os.Chmod(home, 0o755), os.Chown(home, user.UID, user.UID)); err != nil {
+			return err
+		}
+	}
+	return access.Users(site).Sync(ctx, false, func(change string) { note("users: %s", change) })
 }

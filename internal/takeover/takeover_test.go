@@ -20,8 +20,8 @@ qconf -mattr queue notify 00:00:42 all.q`
 
 	siteAndSecrets = `find /etc/muster/cluster.toml /etc/muster/nodes.csv /var/lib/muster/secrets -type f -printf '%m %u %p\n' ! -name store -exec sha256sum {} +
 cat /var/lib/muster/secrets/store`
-	accounts       = "getent passwd demo ada; cat /home/ada/.ssh/authorized_keys"
-	jobs           = `qstat -u '*' | awk 'NR > 2 { print $1, $3, $4, $5, $6, $7 }'`
+	accounts = "getent passwd demo ada; cat /home/ada/.ssh/authorized_keys"
+	jobs     = `qstat -u '*' | awk 'NR > 2 { print $1, $3, $4, $5, $6, $7 }'`
 )
 
 func TestTodaysMusterTakesOver(t *testing.T) {
@@ -47,7 +47,7 @@ func testTakeover(t *testing.T, commit string) {
 ssh-keygen -q -t ed25519 -N '' -f /run/ada; muster user add ada --full-name 'Ada Lovelace' --key /run/ada.pub
 muster image build first --sets /run/lab/sets; muster image use first @all
 `+tuneScheduler)
-		finishedJob = l.As("ada").Sh(t, "echo 'chapter one' >thesis; qsub -terse -N finished -b y true")
+		finishedJob = l.As("ada").Sh(t, "echo 'chapter one' >thesis; setfacl -m u:demo:r thesis; qsub -terse -N finished -b y true")
 		l.awaitSuccess(t, finishedJob)
 		l.Sh(t, "muster drain r01n02 -r '"+drainReason+"'")
 		waitingJob = l.As("ada").Sh(t, "qsub -terse -N waiting -o waiting.out -b y hostname")
@@ -83,13 +83,15 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 		l.awaitSuccess(t, waitingJob)
 		l.As("ada").Is(t, "cat waiting.out", "r01n01")
 	})
-	step("the release's backup restores, and the next one builds on it", func(t *testing.T) {
-		l.Sh(t, "rm /home/ada/thesis; muster backup restore /home/ada/thesis --to /")
-		l.As("ada").Is(t, "cat thesis; stat -c %U thesis", "chapter one\nada")
-		l.Sh(t, "muster backup restore /var/lib/muster/secrets --to /var/old")
+	step("the release's backup restores, also after the next one", func(t *testing.T) {
+		const thesis = "cat home/ada/thesis; stat -c %U home/ada/thesis"
+		l.Sh(t, "muster backup restore /home/ada/thesis /var/lib/muster/secrets --to /var/old")
+		l.Is(t, "cd /var/old; "+thesis, "chapter one\nada")
 		l.Sh(t, "cat /var/old/var/lib/muster/secrets/store", l.Sh(t, "grep -v '^munge ' /var/lib/muster/secrets/store"))
-		l.Sh(t, "muster backup run; muster backup verify")
-		l.Sh(t, "muster backup restore /home/ada --to /var/new; diff -r /home/ada /var/new/home/ada")
+		l.Sh(t, `before=$(date '+%F %T'); muster backup run; muster backup verify; muster backup restore /home/ada --to /var/older --before "$before"`)
+		l.Is(t, "cd /var/older; "+thesis, "chapter one\nada")
+		// The file has not changed since the release's backup, which may lack its ACL.
+		l.Sh(t, "muster backup restore /home/ada --to /var/new; diff -r /home/ada /var/new/home/ada; getfacl /var/new/home/ada/thesis", "user:demo:r--")
 	})
 	step("a node reboots, and its drain holds until it is resumed", func(t *testing.T) {
 		machine := lab.MachineID(lab.NodeMAC(2))

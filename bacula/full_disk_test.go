@@ -1,0 +1,70 @@
+package bacula_test
+
+import (
+	"testing"
+
+	"muster/lab/labtest"
+)
+
+// newBackupLab gives a head that runs little but Bacula, with its volumes on a disk of 4 MiB.
+func newBackupLab(t *testing.T) *labtest.Lab {
+	t.Helper()
+	needBacula(t)
+	lab := labtest.New(t, 0, `[services]
+nfs = false
+scheduler = false
+ganglia = false
+nagios = false
+[backup]
+volumes = "/var/backups/muster"`)
+	lab.Sh(t, "mount -t tmpfs -o size=4m,mode=700,uid=$(id -u bacula) tmpfs /var/backups/muster")
+	return lab
+}
+
+const (
+	fillDisk = "! cat /dev/zero >/var/backups/muster/filler 2>/dev/null"
+	makeRoom = "rm /var/backups/muster/filler"
+	// unattended queues a job as the schedule does, with no muster to follow it, and prints how it ended.
+	unattended = `printf 'run job=homes yes\nwait\n' | timeout 200 bconsole -n >/dev/null; muster backup list | awk 'END { print $NF }'`
+)
+
+func TestBackupsRecoverFromAFullDisk(t *testing.T) {
+	t.Parallel()
+	lab := newBackupLab(t)
+	lab.Sh(t, "echo first >/home/demo/notes; "+nextSecond+"muster backup run; cd /var/backups/muster; sha256sum ./* >/run/good-volumes")
+	afterFirst := lab.Sh(t, nextSecond+"date '+%F %T'")
+	const full = "the disk of /var/backups/muster is full"
+
+	t.Run("while it is full, run and verify fail", func(t *testing.T) {
+		lab.Sh(t, "echo second >/home/demo/notes; "+fillDisk)
+		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full, "(head) ended failed: "+full)
+		lab.Fails(t, "muster backup verify", "the last backup of homes, job 4, ended failed", "homes: 3 of 3 files agree")
+	})
+	t.Run("a scheduled job fails, and the next one with room succeeds", func(t *testing.T) {
+		lab.Is(t, unattended, "failed")
+		lab.Is(t, unattended, "failed")
+		lab.Is(t, makeRoom+"; "+unattended, "ok")
+	})
+	t.Run("run succeeds once there is room", func(t *testing.T) {
+		lab.Is(t, fillDisk+"; "+unattended, "failed")
+		lab.Sh(t, makeRoom+"; muster backup run; muster backup verify")
+	})
+	t.Run("a job that fills the disk gives the room back", func(t *testing.T) {
+		lab.Sh(t, "head -c 5m /dev/urandom >/home/demo/big")
+		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full)
+		lab.Is(t, "muster backup list | tail -n 3 | awk '{ print $NF }' | xargs", "failed ok ok")
+		lab.Is(t, "rm /home/demo/big; "+unattended, "ok")
+	})
+	t.Run("a scheduled job that cannot write does not wait for an operator", func(t *testing.T) {
+		lab.Is(t, "chmod 500 /var/backups/muster; "+unattended, "cancelled")
+		lab.Is(t, "chmod 700 /var/backups/muster; "+unattended, "ok")
+	})
+	t.Run("no good backup was lost", func(t *testing.T) {
+		lab.Sh(t, "cd /var/backups/muster; sha256sum -c /run/good-volumes")
+		lab.Sh(t, "muster backup restore /home/demo/notes --to /var/old --before '"+afterFirst+"'; muster backup restore /home/demo/notes --to /var/new")
+		lab.Is(t, "cat /var/old/home/demo/notes /var/new/home/demo/notes", "first\nsecond")
+	})
+	t.Run("verify fails on a stale backup", func(t *testing.T) {
+		lab.Fails(t, "touch -d '3 days ago' /var/lib/muster/backup/done/images; muster backup verify --files 1", "the last good backup of images is 72 hours old")
+	})
+}

@@ -1,0 +1,34 @@
+package bacula
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+var (
+	complaint = regexp.MustCompile(`(?i)(fatal error|error|warning): .*|(could not|cannot) .*`)
+	// Bacula calls a job good although it could not save or set these.
+	lostAttributes = regexp.MustCompile(`Warning: (\S+ )?(\w*(acl|xattr|extattr)\w* error on file|Encountered \d+ (acl|xattr) errors|Can't restore (ACLs|Extended))`)
+)
+
+// outcome fails, with the cause, unless a job that has ended went well.
+func (d *Director) outcome(ctx context.Context, ended Run) error {
+	// The catalog has a job's status before its last script has run, and before its log is whole.
+	log, err := d.send(ctx, fmt.Sprintf("wait jobid=%d", ended.ID), fmt.Sprintf("llist joblog jobid=%d", ended.ID))
+	if err != nil {
+		return err
+	}
+	job := fmt.Sprintf("job %d (%s)", ended.ID, ended.Job)
+	complaints := strings.Join(complaint.FindAllString(log, 5), "\n\t")
+	switch {
+	case ended.Status == OK && lostAttributes.MatchString(log):
+		return fmt.Errorf("%s copied the files, but not all of their ACLs and extended attributes:\n\t%s", job, complaints)
+	case ended.Status == OK:
+		return nil
+	case strings.Contains(log, "Out of freespace") && d.site.Backup.Volumes != "":
+		return fmt.Errorf("%s ended %s: the disk of %s is full; make room, and the next backup will run", job, ended.Status, d.site.Backup.Volumes)
+	}
+	return fmt.Errorf("%s ended %s:\n\t%s", job, ended.Status, complaints)
+}
