@@ -22,15 +22,20 @@ func healthCommand() *cobra.Command {
 }
 
 func healthSurveyCommand() *cobra.Command {
-	return &cobra.Command{
+	var probe probeFlag
+	command := &cobra.Command{
 		Use:   "survey",
 		Short: "Record what the nodes' sensors say now",
 		Long: `Record what the nodes' sensors say now, and sum it up in a line. Nagios runs this; without Nagios, run it from cron.
-The exit status is 1 if qmaster does not answer, or if a node is set to boot another image than it runs.`,
+The exit status is 1 if qmaster does not answer, or if a node is set to boot another image than it runs.
+` + probeHelp,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			site, err := racks.Load(siteDir())
 			if err != nil {
+				return err
+			}
+			if err := probe.check(site); err != nil {
 				return err
 			}
 			found, err := health.Survey(command.Context(), site)
@@ -52,6 +57,8 @@ The exit status is 1 if qmaster does not answer, or if a node is set to boot ano
 			return exitStatus(exitFailed)
 		},
 	}
+	probe.addTo(command)
+	return command
 }
 
 func healthAcceptCommand() *cobra.Command {

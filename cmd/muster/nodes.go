@@ -17,10 +17,13 @@ func init() { register(nodesCommand) }
 func nodesCommand() *cobra.Command {
 	var fold, long, asCSV, asJSON bool
 	var states []string
+	var probe probeFlag
 	command := &cobra.Command{
-		Use:               "nodes [SET...]",
-		Short:             "List nodes",
-		Long:              "List nodes, a name a line. The states are: " + strings.Join(status.States, ", ") + ".",
+		Use:   "nodes [SET...]",
+		Short: "List nodes",
+		Long: "List nodes, a name a line. The states are: " + strings.Join(status.States, ", ") + `.
+On a machine that is not the site's head, --state connects to nothing unless given --probe:
+every node is unknown, and asking for another state fails.`,
 		Example:           "  muster nodes @rack3 --state reachable --state execd-down",
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
@@ -29,7 +32,7 @@ func nodesCommand() *cobra.Command {
 			}
 			site, nodes, err := loadNodes(sets)
 			if err == nil && len(states) > 0 {
-				nodes, err = inStates(command.Context(), site, nodes, states)
+				nodes, err = inStates(command.Context(), site, nodes, states, probe)
 			}
 			switch {
 			case err != nil:
@@ -53,18 +56,19 @@ func nodesCommand() *cobra.Command {
 	flags.BoolVar(&asCSV, "csv", false, "print CSV")
 	flags.BoolVar(&asJSON, "json", false, "print a list of objects keyed by column")
 	flags.StringArrayVar(&states, "state", nil, "only nodes in this state; a,b is either, and repeating the flag is both")
+	probe.addTo(command)
 	command.MarkFlagsMutuallyExclusive("fold", "long", "csv", "json")
 	_ = command.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(status.States, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
-func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string) (chosen []*racks.Node, err error) {
+func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string, probe probeFlag) (chosen []*racks.Node, err error) {
 	for word := range strings.SplitSeq(strings.Join(states, ","), ",") {
 		if err := status.CheckState(word); err != nil {
 			return nil, usageError{err}
 		}
 	}
-	report := status.Collect(ctx, site, nodes)
+	report := probe.collect(ctx, site, nodes)
 	for i, node := range nodes {
 		inAll := true
 		for _, choices := range states {
@@ -81,6 +85,9 @@ func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states
 		if inAll {
 			chosen = append(chosen, node)
 		}
+	}
+	if report.NotProbed != nil {
+		note("%v", report.NotProbed)
 	}
 	return chosen, nil
 }

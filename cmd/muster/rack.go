@@ -24,9 +24,11 @@ func rackCommand() *cobra.Command { return parent("rack", "Look at the racks", r
 
 func rackShowCommand() *cobra.Command {
 	var asSVG, asJSON, noState bool
+	var probe probeFlag
 	command := &cobra.Command{
 		Use:     "show [RACK...]",
 		Short:   "Draw racks from the front, with each node's state",
+		Long:    "Draw racks from the front, with each node's state.\n" + probeHelp,
 		Example: "  muster rack show 3\n  muster rack show --svg >room.svg",
 		RunE: func(command *cobra.Command, args []string) error {
 			site, err := racks.Load(siteDir())
@@ -38,7 +40,12 @@ func rackShowCommand() *cobra.Command {
 				return err
 			}
 			looks := map[string]elevation.Look{}
-			if !noState {
+			if why := probe.check(site); !noState && why != nil {
+				note("%v", why)
+				for _, node := range site.Nodes {
+					looks[node.Name] = elevation.Look{State: status.Unknown, Colour: stateColours[status.Unknown]}
+				}
+			} else if !noState {
 				looks = liveLooks(command.Context(), site, chosen)
 			}
 			look := func(node *racks.Node) elevation.Look { return looks[node.Name] }
@@ -60,6 +67,8 @@ func rackShowCommand() *cobra.Command {
 	command.Flags().BoolVar(&asSVG, "svg", false, "print an SVG picture")
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each thing in the racks")
 	command.Flags().BoolVar(&noState, "no-state", false, "draw the site alone, and ask no node or daemon")
+	probe.addTo(command)
+	command.MarkFlagsMutuallyExclusive("no-state", "probe")
 	command.MarkFlagsMutuallyExclusive("svg", "json")
 	return command
 }

@@ -5,35 +5,43 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
-
-	"muster/internal/status"
 )
 
 func init() { register(statusCommand) }
 
 func statusCommand() *cobra.Command {
 	var asJSON bool
+	var probe probeFlag
 	command := &cobra.Command{
 		Use:   "status [SET...]",
 		Short: "Show each node's reachability, scheduler state, jobs and load",
 		Long: `Show the cluster on one screen, with like nodes folded together.
-The exit status is 1 if qmaster or Ganglia does not answer.`,
+The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
+` + probeHelp,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
 			site, nodes, err := loadNodes(sets)
 			if err != nil {
 				return err
 			}
-			report := status.Collect(command.Context(), site, nodes)
+			report := probe.collect(command.Context(), site, nodes)
 			if asJSON {
 				err = printJSON(report.Nodes)
 			} else {
 				rows, summary := report.Screen()
 				err = cmp.Or(printTable(rows), printLines([]string{summary}))
 			}
+			if report.NotProbed != nil {
+				// A site with neither daemon has no source that could fail.
+				if report.SchedulerErr != nil || report.GangliaErr != nil {
+					return errors.Join(err, report.NotProbed)
+				}
+				note("%v", report.NotProbed)
+			}
 			return errors.Join(err, report.SchedulerErr, report.GangliaErr)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")
+	probe.addTo(command)
 	return command
 }

@@ -26,6 +26,7 @@ type webOptions struct {
 	names            []string
 	interval         time.Duration
 	ofLab, inherited bool
+	probe            probeFlag
 }
 
 func webCommand() *cobra.Command {
@@ -34,7 +35,8 @@ func webCommand() *cobra.Command {
 		Use:   "web",
 		Short: "Serve a read-only view of the cluster, with JSON and Prometheus metrics",
 		Long: `Serve the racks, each node's graphs, the queue, Nagios's problems, the images and an upgrade's progress.
-There is no login: whoever can reach the address can read it all.`,
+There is no login: whoever can reach the address can read it all.
+` + probeHelp,
 		Example: "  muster web\n  muster web --listen :8080 --allow-host cluster.example.org",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -58,6 +60,7 @@ There is no login: whoever can reach the address can read it all.`,
 	flags.DurationVar(&options.interval, "interval", 15*time.Second, "the pause between readings of the cluster")
 	flags.BoolVar(&options.ofLab, "lab", false, "show the lab's cluster, on this machine's network")
 	flags.BoolVar(&options.inherited, "inherited", false, "serve on descriptor 3 until standard input ends")
+	options.probe.addTo(command)
 	_ = flags.MarkHidden("inherited")
 	return command
 }
@@ -85,8 +88,11 @@ func (o webOptions) serve(ctx context.Context) error {
 		given, _, _ := net.SplitHostPort(o.listen)
 		o.names = append(o.names, own, given, site.Head.Name, site.Head.Name+"."+site.Network.Domain)
 	}
+	if why := o.probe.check(site); why != nil {
+		note("%v", why)
+	}
 	server := &http.Server{
-		Handler:           web.Handler(web.Watch(ctx, site, o.interval).Latest, o.names),
+		Handler:           web.Handler(web.Watch(ctx, site, o.interval, o.probe.check).Latest, o.names),
 		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}
 	context.AfterFunc(ctx, func() { _ = server.Close() })

@@ -24,6 +24,12 @@ func (r Report) Screen() (rows [][]string, summary string) {
 	}
 	// The node set and the reason come last, since they can be long.
 	rows = [][]string{{"COUNT", "SSH", "SCHEDULER", "JOBS", "SLOTS", "LOAD", "NODES"}}
+	if r.NotProbed != nil {
+		for _, k := range kinds {
+			rows = append(rows, []string{strconv.Itoa(len(alike[k])), Unknown, Unknown, "-", "-", "-", nodeset.Fold(total(alike[k]).names)})
+		}
+		return rows, fmt.Sprintf("nodes: %d, not probed", len(r.Nodes))
+	}
 	explained := slices.ContainsFunc(kinds, func(k kind) bool { return k.reason != "" })
 	if explained {
 		rows[0] = append(rows[0], "REASON")

@@ -27,7 +27,7 @@ const (
 	Error     = "error"
 	ExecdDown = "execd-down"
 	Absent    = "absent"  // not in the scheduler
-	Unknown   = "unknown" // qmaster does not answer
+	Unknown   = "unknown" // qmaster does not answer, or was not asked
 )
 
 // States are the words that select nodes.
@@ -39,6 +39,7 @@ const probesAtOnce = 900
 // Node is one node's state.
 type Node struct {
 	Name      string    `json:"name"`
+	Probed    bool      `json:"probed"`    // if not, Reachable is false for want of knowing
 	Reachable bool      `json:"reachable"` // its sshd accepts a connection
 	Scheduler string    `json:"scheduler"`
 	Reason    string    `json:"reason"` // why it is drained, or what its health sensor finds
@@ -55,9 +56,10 @@ type Report struct {
 	Nodes                    []Node // in the order asked for
 	Waiting                  []sge.Job
 	SchedulerErr, GangliaErr error
+	NotProbed                error // why nothing was asked; see Unprobed
 }
 
-// Collect asks all sources at once.
+// Collect asks all sources at once, on any machine. A command that only reports checks first that it is on the head.
 func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) Report {
 	report := Report{Nodes: make([]Node, len(nodes))}
 	var scheduler sge.State
@@ -90,7 +92,7 @@ func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) Report 
 		if state.Scheduler = schedulerWord(host, listed, execdListens[i]); report.SchedulerErr != nil {
 			state.Scheduler = Unknown
 		}
-		state.Ganglia = metrics[node.IP]
+		state.Probed, state.Ganglia = true, metrics[node.IP]
 		if load, heard := state.Ganglia.Number("load_one"); heard {
 			state.Load = &load
 		}
@@ -128,6 +130,9 @@ func CheckState(word string) error {
 
 // Is says whether the node is in one of States. It fails if the source that would know is down.
 func (r Report) Is(node Node, word string) (bool, error) {
+	if r.NotProbed != nil && word != Unknown {
+		return false, r.NotProbed
+	}
 	switch word {
 	case "reachable", "unreachable":
 		return node.Reachable == (word == "reachable"), nil

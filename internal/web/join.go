@@ -30,13 +30,19 @@ func (r Readings) Snapshot() *Snapshot {
 		Nodes: []*Node{}, Jobs: []*Job{}, Problems: append([]nagios.Problem{}, r.Problems...), Upgrade: r.Upgrade,
 		site: r.Site, room: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
 	}
+	if s.Probed = r.Report.NotProbed == nil; !s.Probed {
+		s.NotProbed = r.Report.NotProbed.Error()
+	}
 	for i, described := range r.Nodes {
 		node := newNode(r.Site, described, r.Report.Nodes[i])
+		if !s.Probed {
+			node.State = status.Unknown
+		}
 		s.Nodes, s.byName[node.Name] = append(s.Nodes, node), node
 		s.Totals.States[node.State]++
 		s.Totals.Slots += node.Slots
 		s.Totals.Used += node.Used
-		if node.State != unreachable {
+		if r.Report.Nodes[i].Reachable {
 			s.Totals.Reachable++
 		}
 	}

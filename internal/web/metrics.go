@@ -39,6 +39,7 @@ func serveMetrics(w http.ResponseWriter, request *http.Request, s *Snapshot) {
 func (s *Snapshot) metrics() []byte {
 	e := &exposition{}
 	e.gauge("snapshot_timestamp_seconds", "When the sources were asked.")(float64(s.Taken.Unix()))
+	e.gauge("probed", "Whether the cluster was asked, which off its head takes --probe.")(oneIf(s.Probed))
 	up := e.gauge("source_up", "Whether the source answered.", "source")
 	for _, source := range s.Sources {
 		if source.State != "off" {
@@ -83,6 +84,9 @@ func (s *Snapshot) nodeMetrics(e *exposition) {
 	info := e.gauge("node_info", "Always 1: a node's place, state and image.", "node", "rack", "state", "image")
 	for _, node := range s.Nodes {
 		info(1, node.Name, node.described.Get("rack"), node.State, node.Image)
+	}
+	if !s.Probed {
+		return
 	}
 	up := e.gauge("node_up", "Whether the node's sshd accepts a connection.", "node")
 	for _, node := range s.Nodes {

@@ -35,8 +35,7 @@ type Readings struct {
 func Read(ctx context.Context, site *racks.Site) Readings {
 	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(len(site.Nodes))*patiencePerNode)
 	defer cancel()
-	r := Readings{Site: site, Taken: time.Now()}
-	r.Nodes, r.SiteErr = site.Select("@all")
+	r := readFiles(site)
 	var sources sync.WaitGroup
 	sources.Go(func() { r.Report = status.Collect(ctx, site, r.Nodes) })
 	if site.Services.Nagios {
@@ -45,9 +44,22 @@ func Read(ctx context.Context, site *racks.Site) Readings {
 	if site.Services.Gmetad {
 		sources.Go(func() { r.HistoryErr = ganglia.CheckRecording(ctx, site) })
 	}
+	sources.Wait()
+	return r
+}
+
+// readUnprobed leaves out this machine's Nagios and gmetad too, which do not watch this site.
+func readUnprobed(site *racks.Site, why error) Readings {
+	r := readFiles(site)
+	r.Report, r.NagiosErr, r.HistoryErr = status.Unprobed(site, r.Nodes, why), why, why
+	return r
+}
+
+func readFiles(site *racks.Site) Readings {
+	r := Readings{Site: site, Taken: time.Now()}
+	r.Nodes, r.SiteErr = site.Select("@all")
 	r.Images, r.ImagesErr = image.Store{Dir: site.State("images")}.List()
 	r.Upgrade, r.UpgradeErr = readUpgrade(site)
-	sources.Wait()
 	return r
 }
 

@@ -29,15 +29,17 @@ const (
 // Snapshot is the cluster at one moment, and never changes. Its exported fields are all
 // that is published: each is copied in by name, so that a new setting or column cannot leak.
 type Snapshot struct {
-	Cluster  string           `json:"cluster"`
-	Taken    time.Time        `json:"taken"`
-	Sources  []Source         `json:"sources"`
-	Totals   Totals           `json:"totals"`
-	Nodes    []*Node          `json:"nodes"`
-	Jobs     []*Job           `json:"jobs"` // the running ones, then the waiting in the scheduler's order
-	Problems []nagios.Problem `json:"problems"`
-	Images   []*Image         `json:"images"`
-	Upgrade  *Upgrade         `json:"upgrade"`
+	Cluster   string           `json:"cluster"`
+	Taken     time.Time        `json:"taken"`
+	Probed    bool             `json:"probed"`
+	NotProbed string           `json:"not_probed,omitempty"` // why the cluster was not asked
+	Sources   []Source         `json:"sources"`
+	Totals    Totals           `json:"totals"`
+	Nodes     []*Node          `json:"nodes"`
+	Jobs      []*Job           `json:"jobs"` // the running ones, then the waiting in the scheduler's order
+	Problems  []nagios.Problem `json:"problems"`
+	Images    []*Image         `json:"images"`
+	Upgrade   *Upgrade         `json:"upgrade"`
 
 	site     *racks.Site
 	room     []elevation.Rack

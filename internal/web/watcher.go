@@ -32,13 +32,19 @@ type Watcher struct {
 
 // Watch takes a snapshot of the site, and then one after each interval until ctx ends.
 // It loads the site's files afresh each time, and keeps the last good ones while they are broken.
-func Watch(ctx context.Context, site *racks.Site, interval time.Duration) *Watcher {
+// While checkProbe fails, the cluster is not asked.
+func Watch(ctx context.Context, site *racks.Site, interval time.Duration, checkProbe func(*racks.Site) error) *Watcher {
 	return watch(ctx, interval, func(ctx context.Context) *Snapshot {
 		fresh, err := racks.Load(site.Dir)
 		if err == nil {
 			site = fresh
 		}
-		readings := Read(ctx, site)
+		var readings Readings
+		if why := checkProbe(site); why != nil {
+			readings = readUnprobed(site, why)
+		} else {
+			readings = Read(ctx, site)
+		}
 		if err != nil {
 			readings.SiteErr = err
 		}
