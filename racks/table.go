@@ -35,6 +35,8 @@ type Table struct {
 	Rows    []Row
 	Title   []string // the lines above the header
 	Footer  []string // the comment lines below the last row
+
+	cells int // as Add counts them
 }
 
 // Row is one node of a Table. It may have fewer cells than the table has columns.
@@ -48,9 +50,11 @@ type Row struct {
 func ReadTable(source, text string) (*Table, error) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	table := &Table{Source: source}
-	for number := 1; text != "" && number <= maxTitleLines; number++ {
+	for number, size := 1, len(text); text != "" && number <= maxTitleLines; number++ {
 		var line string
-		line, text, _ = strings.Cut(text, "\n")
+		if line, text, _ = strings.Cut(text, "\n"); size-len(text) > maxTitleBytes {
+			return nil, fmt.Errorf("%s: %w within the limit of %d MiB", source, ErrNoHeader, maxTitleBytes>>20)
+		}
 		if columns, separator := readHeader(line); columns != nil {
 			if err := table.setColumns(columns); err != nil {
 				return nil, fmt.Errorf("%s:%d: %w", source, number, err)
@@ -67,7 +71,7 @@ func ReadTable(source, text string) (*Table, error) {
 // readHeader splits line at the separator that gives most columns, if one of them is the MAC.
 func readHeader(line string) (columns []string, separator rune) {
 	for _, candidate := range separators {
-		if strings.Count(line, string(candidate)) > 100*maxColumns {
+		if strings.Count(line, string(candidate)) > maxRowCells {
 			continue
 		}
 		cells, err := newReader(line, candidate).Read()
@@ -102,7 +106,7 @@ func (t *Table) setColumns(columns []string) error {
 	}
 	for i, column := range columns {
 		if first := slices.Index(columns, column); column != "" && first < i {
-			return fmt.Errorf("columns %d and %d both mean %q: rename one", first+1, i+1, column)
+			return fmt.Errorf("columns %d and %d both mean %.80q: rename one", first+1, i+1, column)
 		}
 	}
 	t.Columns = columns
@@ -110,16 +114,19 @@ func (t *Table) setColumns(columns []string) error {
 }
 
 func (t *Table) readRows(text string, separator rune, headerLine int) error {
+	if err := t.checkRowSizes(text, separator, headerLine); err != nil {
+		return err
+	}
 	reader := newReader(text, separator)
-	reader.Comment = '#'
+	reader.Comment, reader.ReuseRecord = '#', true
 	t.Rows = make([]Row, 0, min(strings.Count(text, "\n")+1, MaxNodes))
 	for {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
 		for _, comment := range leadingComments(text[start:reader.InputOffset()]) {
 			if match := errorCell.FindStringSubmatch(comment); match != nil {
-				line := headerLine + 1 + slices.Index(strings.Split(text, "\n"), comment)
-				return fmt.Errorf("%s:%d: the row starts with the spreadsheet error %s", t.Source, line, match[1])
+				line := headerLine + LineAt(text, int(start)+strings.Index("\n"+text[start:], "\n"+comment))
+				return fmt.Errorf("%s:%d: the row starts with the spreadsheet error %.80s", t.Source, line, match[1])
 			}
 			t.Footer = append(t.Footer, comment)
 		}
@@ -137,26 +144,21 @@ func (t *Table) readRows(text string, separator rune, headerLine int) error {
 }
 
 func (t *Table) addRow(line int, cells []string) error {
-	empty := true
+	filled := 0
 	for i, cell := range cells {
 		cells[i] = unguard(strings.TrimSpace(cell))
 		if cells[i] == "" {
 			continue
 		}
-		empty = false
+		filled = i + 1
 		if i >= len(t.Columns) || t.Columns[i] == "" {
-			return fmt.Errorf("%q stands in column %d, which has no heading", cells[i], i+1)
+			return fmt.Errorf("%.80q stands in column %d, which has no heading", cells[i], i+1)
 		}
 	}
-	if empty {
+	if filled == 0 {
 		return nil
 	}
-	if len(t.Rows) == MaxNodes {
-		return fmt.Errorf("more than the limit of %d nodes", MaxNodes)
-	}
-	t.Rows = append(t.Rows, Row{Line: line, Cells: cells[:min(len(cells), len(t.Columns))], Comments: t.Footer})
-	t.Footer = nil
-	return nil
+	return t.Add(line, cells[:filled]...)
 }
 
 func leadingComments(text string) (comments []string) {

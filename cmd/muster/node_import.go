@@ -13,7 +13,8 @@ func nodeImportCommand() *cobra.Command {
 		Use:   "import FILE",
 		Short: "Add the nodes that a file lists",
 		Long: `Add every node of a CSV file, an ISC dhcpd.conf, an ethers file, Warewulf's nodes.conf or a
-switch's MAC table, or else none of them. A FILE of - is standard input.`,
+switch's MAC table, or else none of them. A FILE of - is standard input.
+The file may have up to 32 MiB and 100,000 nodes.`,
 		Example: "  muster node import delivery.csv --rack 4",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

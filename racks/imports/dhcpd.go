@@ -24,6 +24,10 @@ func readDhcpd(r *reader, text string) error {
 	for s := range dhcpdStatements(text) {
 		var err error
 		switch {
+		case s.tooLong:
+			err = r.fault(s.line, "the statement is past the limit of %d words, or of %d bytes in one", maxStatementWords, maxWordSize)
+		case s.end == '{' && len(opened) == maxBraceDepth:
+			err = r.fault(s.line, "braces are nested more than the limit of %d deep", maxBraceDepth)
 		case s.end == '"':
 			err = r.fault(s.line, "a quote is not closed")
 		case s.end == '{':

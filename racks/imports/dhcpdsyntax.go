@@ -7,12 +7,19 @@ import (
 	"unicode"
 )
 
+const (
+	maxStatementWords = 10_000
+	maxWordSize       = 64 << 10
+	maxBraceDepth     = 100
+)
+
 // A statement is the words before a ; { or }. Its end is 0 at the end of the
 // file, and " if a quote is left open.
 type statement struct {
-	line  int
-	words []string // a quoted string is one word, with its quotes
-	end   byte
+	line    int
+	words   []string // a quoted string is one word, with its quotes
+	end     byte
+	tooLong bool // it was cut off at a limit
 }
 
 func (s statement) startsWith(keywords ...string) bool {
@@ -44,6 +51,10 @@ func dhcpdStatements(text string) iter.Seq[statement] {
 				}
 				s = statement{}
 			case token[0] != '#' && strings.TrimSpace(token) != "":
+				if len(s.words) == maxStatementWords || len(token) > maxWordSize {
+					yield(statement{line: s.line, tooLong: true})
+					return
+				}
 				s.words = append(s.words, token)
 			}
 		}

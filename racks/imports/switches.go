@@ -56,6 +56,9 @@ func (r *reader) switchPorts(text string) (map[string]switchPort, error) {
 		default:
 			name := row.ports[0]
 			if ports[name] == nil {
+				if len(ports) == racks.MaxNodes {
+					return nil, r.fault(row.line, "more than the limit of %d ports", racks.MaxNodes)
+				}
 				ports[name] = switchPort{}
 			}
 			if ports[name][mac] == 0 {

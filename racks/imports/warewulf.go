@@ -16,6 +16,8 @@ import (
 
 var warewulfSign = regexp.MustCompile(`(?m)^"?(nodes|nodeprofiles)"?:[ \t]*([#{&].*)?$`)
 
+const maxProfileName = 255
+
 // A warewulfEntry is a node or a profile of Warewulf 4.
 type warewulfEntry struct {
 	Profiles []string                  `yaml:"profiles"`
@@ -39,7 +41,17 @@ func readWarewulf(r *reader, text string) error {
 		Profiles map[string]warewulfEntry `yaml:"nodeprofiles"`
 		Nodes    yaml.Node                `yaml:"nodes"` // keeps the order and the lines
 	}
-	if err := yaml.Unmarshal([]byte(text), &file); err != nil {
+	if err := r.checkYAMLEntries(text); err != nil {
+		return err
+	}
+	var document yaml.Node
+	if err := yaml.NewDecoder(strings.NewReader(text)).Decode(&document); err != nil {
+		return r.yamlFault(err)
+	}
+	if err := (&yamlWalk{reader: r}).check(&document, "", 0, 0); err != nil {
+		return err
+	}
+	if err := document.Decode(&file); err != nil {
 		return r.yamlFault(err)
 	}
 	if file.Nodes.Kind != yaml.MappingNode && len(file.Nodes.Content) > 0 {
@@ -74,7 +86,7 @@ func (r *reader) yamlFault(err error) error {
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		err = errors.New(mismatch.Errors[0])
 	}
-	return fmt.Errorf("%s: as Warewulf's nodes.conf: %w", r.table.Source, err)
+	return fmt.Errorf("%s: as Warewulf's nodes.conf: %.*s", r.table.Source, maxMessage, err)
 }
 
 // bootDevice picks the device that the node boots from, and does not guess between several.
@@ -106,7 +118,9 @@ func (e warewulfEntry) bootDevice() (warewulfDevice, error) {
 func (r *reader) groupsFor(line int, profiles []string) string {
 	var groups []string
 	for _, profile := range profiles {
-		if err := new(racks.Node).Set("groups", profile); err != nil {
+		if len(profile) > maxProfileName {
+			r.note(line, "left out a profile: %.80q is too long for a group's name", profile)
+		} else if err := new(racks.Node).Set("groups", profile); err != nil {
 			r.note(line, "left out a profile: %v", err)
 		} else if profile != "default" {
 			groups = append(groups, profile)
