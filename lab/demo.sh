@@ -56,6 +56,12 @@ user cat hello.sh
 user qsub -sync y -pe mpi "$slots" hello.sh
 user sort hello.out
 
+say "MUNGE tells the scheduler who asks, so a user who poses as root is denied."
+if user unshare -Ur qconf -am demo; then
+	echo "The false claim was believed." >&2
+	exit 1
+fi
+
 say "3. The admin runs a command on every node."
 admin onallnodes uname -a
 admin onallnodes -b df -h /var /tmp

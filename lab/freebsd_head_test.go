@@ -26,7 +26,7 @@ func TestFreeBSDHead(t *testing.T) {
 func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 	l.Is(t, "uname", "FreeBSD")
 	l.Sh(t, "onallnodes -b 'uname; kenv boot.nfsroot.server'", "r01n[01-02]", "FreeBSD\n"+lab.HeadAddress)
-	l.Sh(t, "service -e", "/rpcbind", "/nfsd", "/mountd", "/dnsmasq", "/sge_qmaster", "/gmond")
+	l.Sh(t, "service -e", "/rpcbind", "/nfsd", "/mountd", "/dnsmasq", "/munged", "/ntpd", "/sge_qmaster", "/gmond")
 
 	t.Run("an MPI job runs across the nodes", func(t *testing.T) {
 		const bin = "/usr/local/mpi/mpich/bin/"
@@ -38,6 +38,12 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 				t.Errorf("want two ranks on %s:\n%s", node, out)
 			}
 		}
+	})
+
+	t.Run("qmaster denies a bare claim, and the nodes have the head's time", func(t *testing.T) {
+		l.As(lab.DemoUser).Fails(t, labtest.WithoutMunge("/var/db/sge/default/common", "qconf -sm"), "MUNGE")
+		l.As(lab.DemoUser).Fails(t, "cat /usr/local/etc/munge/munge.key", "Permission denied")
+		l.Eventually(t, "muster run -c 'ntpdate -q head' r01n01", "server "+lab.HeadAddress+", stratum 10")
 	})
 
 	t.Run("qrsh gives its command's status", func(t *testing.T) {

@@ -20,7 +20,7 @@ func TestNoRequestStopsTheScheduler(t *testing.T) {
 	qsub -b y -pe mpi $range true
 	qsub -clear -b y -pe '*' $range true
 done
-qalter -pe mpi 9- -h U $(qsub -terse -h -b y true)`)
+qalter -pe mpi 9- -h U $(qsub -terse -h -pe mpi 1 -b y true)`)
 		for range 3 { // the scheduler picks its way of searching from its earlier runs
 			demo.Sh(t, runsAJob)
 		}
@@ -28,15 +28,16 @@ qalter -pe mpi 9- -h U $(qsub -terse -h -b y true)`)
 		demo.Is(t, "cat width", "2")
 	})
 
-	t.Run("an array whose count would wrap is refused", func(t *testing.T) {
+	t.Run("an array that qmaster cannot count through is refused", func(t *testing.T) {
 		for _, options := range []string{"-t 4294967290-4294967295", "-clear -t 4294967295", "-t 5-10:4294967295"} {
-			demo.Fails(t, "qsub -b y "+options+" true", "the last task plus the step must not pass 4294967295")
+			demo.Fails(t, "qsub "+options+" -b y true", "the last task plus the step must not pass 4294967295")
 		}
+		demo.Fails(t, "qsub -t 1-2147483647:1073741823 -b y true", "at most 100000000 apart")
 		demo.Sh(t, "timeout 200 qsub -sync y -b y -j y -o /dev/null -t 4294967293-4294967294 true")
 	})
 
 	t.Run("qalter still changes everything", func(t *testing.T) {
-		job := demo.Sh(t, "qsub -terse -h -b y true")
+		job := demo.Sh(t, "qsub -terse -h -pe mpi 1 -b y true")
 		demo.Sh(t, `qalter -a 203001010000 -ac a=b -A x -wd /tmp -e e -o o -i i -j y -js 1 -l h_rt=9 -q all.q -m e -M demo -notify -N n \
 -p -1 -pe smp 1 -R n -r y -S /bin/sh -v a=b -masterq all.q -hold_jid 1 -soft -l arch=x -q all.q `+job+"; qdel "+job)
 	})

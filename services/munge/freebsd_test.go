@@ -20,7 +20,7 @@ func TestFreeBSDMunge(t *testing.T) {
 	t.Run("the head denies false claims", func(t *testing.T) { checkHeadDeniesFalseClaims(t, l) })
 
 	t.Run("a job proves its user, and can do nothing else", func(t *testing.T) {
-		script := "munge -n | unmunge; cat /usr/local/etc/munge/munge.key\n" + withoutMunge("/var/db/sge/default/common", "qconf -sm") + "; true"
+		script := "munge -n | unmunge; cat /usr/local/etc/munge/munge.key\n" + labtest.WithoutMunge("/var/db/sge/default/common", "qconf -sm") + "; true"
 		demo.Sh(t, "rm -f munge.out; echo "+shellescape.Quote(script)+" | timeout 240 qsub -sync y -j y -o munge.out; cat munge.out",
 			"demo (5000)", "munge.key: Permission denied", "MUNGE")
 	})

@@ -8,17 +8,10 @@ import (
 	"muster/lab/labtest"
 )
 
-// withoutMunge runs a command against a private copy of the cell that is set to send a bare claim.
-func withoutMunge(cell, command string) string {
-	return `root=$(mktemp -d); mkdir -p $root/default/common; cp ` + cell + `/act_qmaster $root/default/common
-sed 's/^security_mode.*/security_mode none/' ` + cell + `/bootstrap >$root/default/common/bootstrap
-SGE_ROOT=$root ` + command
-}
-
 func checkHeadDeniesFalseClaims(t *testing.T, l *labtest.Lab) {
 	demo := l.As(lab.DemoUser)
 	demo.Fails(t, "unshare -Ur qconf -am demo", `"demo" must be manager`)
-	demo.Fails(t, withoutMunge("/var/lib/gridengine/default/common", "unshare -Ur qconf -am demo"), "MUNGE")
+	demo.Fails(t, labtest.WithoutMunge("/var/lib/gridengine/default/common", "unshare -Ur qconf -am demo"), "MUNGE")
 	l.Is(t, "qconf -sm", "root\nsgeadmin")
 
 	job := l.Sh(t, "qsub -terse -h -b y true")

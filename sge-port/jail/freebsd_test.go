@@ -37,11 +37,12 @@ func TestFreeBSDJobJails(t *testing.T) {
 			qsub -terse -j y -o /dev/null -l h_vmem=200M `+onNode)
 		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
 		node.Eventually(t, "ps -axww -o command -J job"+job+"_0_all_q", "sleep 7772")
+		node.Sh(t, "ps -ax -o comm -J 0", "sge_shepherd")
 		node.Sh(t, "rctl; test ! -e /tmp/secret", fmt.Sprint("vmemoryuse:deny=", (200+64)<<20), "maxproc:deny=512")
 
 		seen := runJob(t, l.As("neighbour"), onNode, `ps -axww -o user,command; ls /tmp /var/tmp
 			touch /tmp/mine $TMPDIR/mine && echo writable`, "neighbour", "writable")
-		for _, hidden := range []string{"sleep 777", "secret", "sshd", job + ".1.all.q\n"} {
+		for _, hidden := range []string{"sleep 777", "secret", "sshd", "sge_shepherd", job + ".1.all.q\n"} {
 			if strings.Contains(seen, hidden) {
 				t.Errorf("the neighbour's job sees %q:\n%s", hidden, seen)
 			}
@@ -61,10 +62,11 @@ func TestFreeBSDJobJails(t *testing.T) {
 	})
 
 	t.Run("a job that takes too much memory as it starts", func(t *testing.T) {
-		job := demo.Sh(t, "qsub -terse -b y -j y -o /dev/null -l h_rss=50M "+onNode+" dd if=/dev/zero of=/dev/null bs=200m")
+		// dd never ends by itself. With the shepherd in the jail, about one in nine had no true status.
+		job := demo.Sh(t, "qsub -terse -t 1-8 -b y -j y -o /dev/null -l h_rss=50M "+onNode+" dd if=/dev/zero of=/dev/null bs=200m | cut -d. -f1")
 		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
-		// dd never ends by itself, and its shepherd may be killed with it.
-		l.Eventually(t, "qacct -j "+job, "exit_status")
+		l.Eventually(t, "qacct -j "+job+" | grep -c ^exit_status", "8")
+		l.Is(t, "qacct -j "+job+` | awk '$1 == "exit_status" || ($1 == "failed" && $2 != 0 && $2 != 100) { print $1, $2 }' | sort -u`, "exit_status 137")
 		node.Eventually(t, leftovers, "none")
 		runJob(t, demo, onNode, "echo the node takes jobs", "the node takes jobs")
 	})
