@@ -15,17 +15,25 @@ type powerRow struct {
 
 func powerStatusCommand() *cobra.Command {
 	var asJSON, outlets bool
+	var probe probeFlag
 	command := &cobra.Command{
 		Use:               "status [SET...]",
 		Short:             "Show whether nodes are on",
-		Long:              "Show whether nodes are on. The exit status is 1 if that is unknown for any.",
+		Long:              "Show whether nodes are on. The exit status is 1 if that is unknown for any.\n" + probeHelp,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
 			site, nodes, err := loadNodes(sets)
 			if err != nil {
 				return err
 			}
-			readings := power.Switch{Site: site, Outlets: outlets}.Status(command.Context(), nodes)
+			readings := map[string]power.Reading{}
+			if why := probe.check(site); why != nil {
+				for _, node := range nodes {
+					readings[node.Name] = power.Reading{State: power.Unknown, Err: why}
+				}
+			} else {
+				readings = power.Switch{Site: site, Outlets: outlets}.Status(command.Context(), nodes)
+			}
 			rows := make([]powerRow, len(nodes))
 			var lines []string
 			var unknown []boot.Result
@@ -44,5 +52,6 @@ func powerStatusCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")
 	command.Flags().BoolVar(&outlets, "outlets", false, "ask the outlets even of nodes that have a BMC")
+	probe.addTo(command)
 	return command
 }

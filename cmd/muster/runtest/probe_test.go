@@ -54,6 +54,7 @@ func TestReportsConnectToNothingOffTheHead(t *testing.T) {
 		{"muster nodes --fold --state unknown", "r01n[01-03]", why, 0},
 		{"muster nodes --state unreachable", "", why, 1},
 		{"muster nodes --state idle", "", why, 1},
+		{"muster power status", "r01n01: unknown", why, 1},
 		{"muster health survey", "", why, 1},
 		{"muster health report; muster health history; muster nodes --long; muster image list", "r01n03", "", 0},
 		{`printf '[services]\nscheduler = false\nganglia = false\n' >>site/cluster.toml; muster status`, "not probed", why, 0},
