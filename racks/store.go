@@ -38,10 +38,14 @@ func EditIf(dir string, change, approve func(*Site) error) error {
 	if err := site.check(); err != nil {
 		return err
 	}
+	changed := site.encode(site.Nodes, true)
+	if err := site.checkReadable(changed); err != nil {
+		return fmt.Errorf("the change would leave a file that muster cannot read: %w", err)
+	}
 	if err := approve(site); err != nil {
 		return err
 	}
-	if changed := site.encode(site.Nodes, true); !bytes.Equal(changed, nodes) {
+	if !bytes.Equal(changed, nodes) {
 		if err := site.write(NodesFile, changed); err != nil {
 			return err
 		}
@@ -50,6 +54,17 @@ func EditIf(dir string, change, approve func(*Site) error) error {
 		return nil
 	}
 	return site.write(SettingsFile, []byte(site.settingsText))
+}
+
+// checkReadable holds the files that are about to be written to the limits of reading.
+func (s *Site) checkReadable(nodes []byte) error {
+	// A cell takes a byte at least, so a small file need not be parsed again.
+	if len(nodes) > maxCells {
+		if _, err := ReadTable(filepath.Join(s.Dir, NodesFile), string(nodes)); err != nil {
+			return err
+		}
+	}
+	return checkSettingsLimits(filepath.Join(s.Dir, SettingsFile), s.settingsText)
 }
 
 // LockDir waits for the lock on a folder. The lock ends with the process, and leaves no file.
