@@ -14,14 +14,16 @@ func init() { register(doctorCommand) }
 
 func doctorCommand() *cobra.Command {
 	var asJSON bool
+	var probe probeFlag
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the head from DHCP to qmaster, and say how to mend it",
 		Long: `Check each link of the head's chain, in the order in which a booting node needs it. It changes nothing.
-Mend the first failure first: later ones often follow from it. The exit status is 1 if a check fails.`,
+Mend the first failure first: later ones often follow from it. The exit status is 1 if a check fails.
+` + probeHelp,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
-			findings := doctor.Examine(command.Context(), siteDir())
+			findings := doctor.Examine(command.Context(), siteDir(), bool(probe))
 			if asJSON {
 				err = printJSON(findings)
 			} else {
@@ -34,6 +36,7 @@ Mend the first failure first: later ones often follow from it. The exit status i
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each check")
+	probe.addTo(command)
 	return command
 }
 

@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -42,22 +43,47 @@ func warned(problem any, mend string) Finding {
 }
 
 // Examine changes nothing. It stops at a fault in the site or the machine, on which all else rests.
-func Examine(ctx context.Context, dir string) []Finding {
+// Off the head it connects to nothing, unless probe is set.
+func Examine(ctx context.Context, dir string, probe bool) []Finding {
 	site, err := racks.Load(dir)
 	if err != nil {
 		return []Finding{{"site", Failed, err.Error(), "correct the file, or bring back its last good version"}}
 	}
 	findings := []Finding{{"site", OK, fmt.Sprintf("%d nodes in %s", len(site.Nodes), site.Dir), ""}}
 	if err := apply.CheckHead(site); err != nil {
-		return append(findings, Finding{"head", Failed, err.Error(),
+		findings = append(findings, Finding{"head", Failed, err.Error(),
 			fmt.Sprintf("run this as root on the head, whose cluster interface must have %s/%d", site.Network.Head, site.Network.CIDR.Bits())})
+		switch {
+		case probe:
+			return append(findings, runChecks(ctx, site, remoteChecks(site))...)
+		case errors.Is(err, racks.ErrNotHead) && len(site.Nodes) > 0:
+			return append(findings, Finding{"nodes", Warning, "not probed, so states are unknown: " + racks.Fold(site.Nodes), "give --probe to ask from this machine"})
+		}
+		return findings
 	}
+	return append(findings, runChecks(ctx, site, headChecks(site))...)
+}
+
+type check struct {
+	name   string
+	wanted bool
+	run    func(context.Context, *racks.Site) Finding
+}
+
+// remoteChecks need only a route to the cluster.
+func remoteChecks(site *racks.Site) []check {
 	on := site.Services
-	checks := []struct {
-		name   string
-		wanted bool
-		run    func(context.Context, *racks.Site) Finding
-	}{
+	return []check{
+		{"tftp", on.Dnsmasq && len(site.ImagesInUse()) > 0, loaders},
+		{"nfs", on.NFS, nfs},
+		{"dns", on.Dnsmasq, dns},
+		{"nodes", len(site.Nodes) > 0, reachable},
+	}
+}
+
+func headChecks(site *racks.Site) []check {
+	on := site.Services
+	return []check{
 		{"head", true, hostName},
 		{"space", true, freeSpace},
 		{"daemons", true, daemons},
@@ -74,6 +100,9 @@ func Examine(ctx context.Context, dir string) []Finding {
 		{"nagios", on.Nagios, monitor},
 		{"backups", true, backups},
 	}
+}
+
+func runChecks(ctx context.Context, site *racks.Site, checks []check) (findings []Finding) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	results := make([]Finding, len(checks))

@@ -39,6 +39,19 @@ func login(ctx context.Context, site *racks.Site) Finding {
 	return failed(strings.Join(fanout.Summary(results), "; "), "check the cluster's switch and the nodes' power; a node with another key than the head's needs a reboot")
 }
 
+func reachable(ctx context.Context, site *racks.Site) Finding {
+	var silent []string
+	for _, node := range status.Collect(ctx, site, site.Nodes).Nodes {
+		if !node.Reachable {
+			silent = append(silent, node.Name)
+		}
+	}
+	if len(silent) > 0 {
+		return warned("unreachable: "+nodeset.Fold(silent), "check this machine's route to them, and their power")
+	}
+	return passed("every node's sshd answers")
+}
+
 // troubles are the states in which a node takes no jobs and nobody chose that, the head's faults first.
 var troubles = []struct {
 	state   string

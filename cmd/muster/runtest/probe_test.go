@@ -55,6 +55,8 @@ func TestReportsConnectToNothingOffTheHead(t *testing.T) {
 		{"muster nodes --state unreachable", "", why, 1},
 		{"muster nodes --state idle", "", why, 1},
 		{"muster power status", "r01n01: unknown", why, 1},
+		{"muster doctor", "not probed, so states are unknown: r01n[01-03]", "", 1},
+		{"muster health scheduler", "", why, 1},
 		{"muster health survey", "", why, 1},
 		{"muster health report; muster health history; muster nodes --long; muster image list", "r01n03", "", 0},
 		{`printf '[services]\nscheduler = false\nganglia = false\n' >>site/cluster.toml; muster status`, "not probed", why, 0},
@@ -68,6 +70,7 @@ func TestProbeAsksFromAnywhere(t *testing.T) {
 	for _, r := range []report{
 		{"muster status --probe", "nodes: 3, reachable: 3", "gmond is down", 1},
 		{"muster status --probe --json r01n01", `"probed": true, "reachable": true`, "", 1},
+		{"muster doctor --probe", "ok nodes every node's sshd answers", "", 1},
 		{"muster rack show --probe", "r01n01", "", 0},
 		{"muster nodes --probe --fold --state reachable", "r01n[01-03]", "", 0},
 	} {

@@ -16,7 +16,7 @@ USE_LDCONFIG=	yes
 USE_RC_SUBR=	munged
 
 GNU_CONFIGURE=	yes
-CONFIGURE_ARGS=	--disable-static --localstatedir=/var --with-crypto-lib=openssl \
+CONFIGURE_ARGS=	--disable-static --localstatedir=/var --with-crypto-lib=openssl --with-openssl-prefix \
 		--with-logrotateddir=no --with-pkgconfigdir=no --with-sysconfigdir=no \
 		--with-systemdsysusersdir=no --with-systemdunitdir=no --with-sysvinitddir=no
 WRKSRC=		${WRKDIR}/${PORTNAME}-${PORTNAME}-${DISTVERSION}
