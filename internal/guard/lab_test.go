@@ -159,7 +159,14 @@ func TestGuards(t *testing.T) {
 		lab.Sh(t, "muster apply", "gridengine-master is not running", "remove spare")
 		lab.Sh(t, stop+keep+"sed -i s/^r01n01/other/ /etc/muster/nodes.csv")
 		lab.refuses(t, "muster apply", "end job "+job)
-		lab.Sh(t, putBack+"qdel -f "+job)
+		lab.Sh(t, putBack)
+	})
+	step("force frees a host that a job kept in the scheduler", func(t *testing.T) {
+		// This is how muster 0.1 left a busy node that it had removed.
+		lab.Sh(t, "cd /var/lib/muster; sed -i /r01n01/d /etc/muster/nodes.csv nodeconf/nodes/* dnsmasq/dhcp-hosts")
+		lab.Fails(t, "muster apply", "r01n01 cannot be removed", "muster apply --force")
+		lab.Sh(t, "muster apply --force; muster node add --name r01n01 020000000079", "end job "+job)
+		lab.Is(t, jobs, "")
 	})
 	step("force replaces the secrets", func(t *testing.T) {
 		lab.Sh(t, ": >/var/lib/muster/secrets/store; muster apply --force", "by force: replace secrets")

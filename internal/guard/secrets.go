@@ -20,7 +20,7 @@ import (
 
 // CheckSecrets is the part of the rule that concerns a command which only makes the missing secrets.
 func CheckSecrets(site *racks.Site) error {
-	names, err := lostSecrets(site)
+	names, err := lostSecrets(site, false)
 	if err != nil || len(names) == 0 {
 		return err
 	}
@@ -29,23 +29,11 @@ func CheckSecrets(site *racks.Site) error {
 
 // replacedSecrets is lostSecrets for the head, whose ssh_config shows even the loss of the whole state directory.
 func replacedSecrets(site *racks.Site) ([]string, error) {
-	hadKey := site.CheckIsHead() == nil && access.HeadHasAdminKey()
-	names, err := lostSecrets(site)
-	if err != nil || !hadKey || len(names) > 0 {
-		return names, err
-	}
-	store, err := secrets.Open(site)
-	if err != nil {
-		return nil, err
-	}
-	if _, kept := store.Lookup(secrets.AdminName); !kept {
-		names = append(names, secrets.AdminName)
-	}
-	return names, nil
+	return lostSecrets(site, site.CheckIsHead() == nil && access.HeadHasAdminKey())
 }
 
 // lostSecrets lists the secrets in use that the store lacks, or has with another value.
-func lostSecrets(site *racks.Site) (names []string, err error) {
+func lostSecrets(site *racks.Site, hadAdminKey bool) (names []string, err error) {
 	// The store is read last: an apply that runs meanwhile saves a new secret before it uses it.
 	inUse, recorded, err := secrets.ReadInUse(site)
 	matches := func(name, value string) bool { return secrets.Fingerprint(value) == inUse[name] }
@@ -67,6 +55,9 @@ func lostSecrets(site *racks.Site) (names []string, err error) {
 		if value, kept := store.Lookup(name); !kept || !matches(name, value) {
 			names = append(names, name)
 		}
+	}
+	if _, kept := store.Lookup(secrets.AdminName); hadAdminKey && !kept && inUse[secrets.AdminName] == "" {
+		names = append(names, secrets.AdminName)
 	}
 	if len(names) == 0 {
 		return nil, nil
