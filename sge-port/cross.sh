@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034 # build.sh reads the settings.
 # Son of Grid Engine. The port needs no configure step, and its build takes CC and AR as they come.
 
 depends="munge"
