@@ -51,8 +51,9 @@ func NFS(site *racks.Site) (service.Service, error) {
 			return nil
 		},
 		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
+		// By TCP, since rpcinfo does not repeat a lost datagram in time.
 		Answers: func(ctx context.Context) error {
-			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "udp", site.Network.Head.String(), "mountd", "3")
+			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "mountd", "3")
 		},
 	}, nil
 }

@@ -48,6 +48,12 @@ qalter -pe mpi 9- -h U $(qsub -terse -h -pe mpi 1 -b y true)`)
 		l.Sh(t, "muster node set r01n02 cores=1")
 	})
 
+	t.Run("a name that a user asked for too soon can be added", func(t *testing.T) {
+		demo.Fails(t, "qsub -l h=later -b y true")
+		l.Sh(t, "muster node add --name later 020000000055", "qmaster remembers that later did not resolve")
+		l.Sh(t, "qconf -sel; muster node remove later", "later")
+	})
+
 	t.Run("doctor and Nagios notice a stuck scheduler", func(t *testing.T) {
 		verdict := `echo "[0] SCHEDULE_FORCED_SVC_CHECK;head;scheduler;0" >/var/lib/nagios4/rw/nagios.cmd; sleep 2
 awk '/service_description=/ { mine = /=scheduler$/ } mine && /\t(current_state|plugin_output)=/' /var/lib/nagios4/status.dat | xargs`

@@ -69,8 +69,8 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 	done := map[string]bool{"": true}
 	for _, step := range []step{
 		{"submit host", "", s.addSubmitHost},
-		{"hosts", "", s.addHosts},
-		{"groups", "", s.fillGroups},
+		{"hosts", "", s.addHostsOnceResolved},
+		{"groups", "", s.fillGroupsRespooling},
 		{"complexes", "", s.tuneComplexes},
 		{"totals", "complexes", s.setTotals},
 		{"memory quota", "complexes", s.addMemoryQuota},

@@ -93,6 +93,12 @@ func TestHungDaemons(t *testing.T) {
 		lab.Sh(t, "pkill -CONT -x 'gmond|gmetad|dnsmasq|ganesha.nfsd|conserver'; muster apply", "reload dnsmasq")
 	})
 
+	t.Run("a lost datagram is no hang", func(t *testing.T) {
+		lab.Sh(t, `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in iif lo udp dport { 53, 111 } numgen inc mod 3 < 2 drop'`)
+		defer lab.Sh(t, "nft delete table ip loss")
+		lab.Is(t, "muster apply", "nothing to change")
+	})
+
 	t.Run("a qmaster that is slow to read its spool is waited for", func(t *testing.T) {
 		// A named pipe in the spool holds qmaster's start for twice the limit on silence.
 		lab.Sh(t, `systemctl stop gridengine-master; cd /var/spool/gridengine/qmaster

@@ -39,7 +39,7 @@ func TestThePapersControllers(t *testing.T) {
 }
 
 func TestANodesOwnPasswordComesFirst(t *testing.T) {
-	own, other := &racks.Node{Name: "n1"}, &racks.Node{Name: "n10"}
+	own, other := &racks.Node{Name: "n1", MAC: racks.MAC{2, 0, 0, 0, 0, 1}}, &racks.Node{Name: "n10", MAC: racks.MAC{2, 0, 0, 0, 0, 10}}
 	site := &racks.Site{Dir: t.TempDir() + "/site", Nodes: []*racks.Node{own, other}}
 	if err := own.Set("bmc", "bmc1"); err != nil {
 		t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"time"
 )
 
@@ -25,14 +26,23 @@ func Answers(daemon, network string, address netip.AddrPort, question []byte) fu
 	return func(ctx context.Context) error {
 		deadline := time.Now().Add(SilenceLimit)
 		connection, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address.String())
-		if err == nil {
-			defer func() { _ = connection.Close() }()
-			_ = connection.SetDeadline(deadline)
+		if err != nil {
+			return HungIfTimeout(daemon, err)
+		}
+		defer func() { _ = connection.Close() }()
+		for {
+			if network == "udp" { // a datagram may be lost, so ask each second
+				_ = connection.SetDeadline(time.Now().Add(time.Second))
+			} else {
+				_ = connection.SetDeadline(deadline)
+			}
 			if _, err = connection.Write(question); err == nil {
 				_, err = connection.Read(make([]byte, 512))
 			}
+			if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(deadline) {
+				return HungIfTimeout(daemon, err)
+			}
 		}
-		return HungIfTimeout(daemon, err)
 	}
 }
 

@@ -30,7 +30,7 @@ func TestFreeBSDMunge(t *testing.T) {
 		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
 		demo.Eventually(t, "cat pe.out", "up")
 		task := fmt.Sprintf("env JOB_ID=%s SGE_TASK_ID=undefined SGE_RSH_COMMAND=builtin timeout 120 qrsh -inherit -nostdin %s id -un", job, l.Nodes[0])
-		l.Fails(t, "cd /; setpriv --reuid nobody --regid nogroup --clear-groups unshare --map-user=5000 --map-group=5000 "+task, "didn't accept task")
+		l.Fails(t, nobodyAsDemo+task, "didn't accept task")
 		node.Sh(t, "cat /var/spool/gridengine/execd/*/messages", "no MUNGE credential of demo")
 		node.Sh(t, "su demo -c '"+task+"'", "demo")
 	})

@@ -8,15 +8,18 @@ import (
 	"muster/lab/labtest"
 )
 
+// nobodyAsDemo runs a command as nobody, in a user namespace where it seems to be demo.
+const nobodyAsDemo = "cd /; setpriv --reuid nobody --regid nogroup --clear-groups unshare --map-user=5000 --map-group=5000 "
+
 func checkHeadDeniesFalseClaims(t *testing.T, l *labtest.Lab) {
 	demo := l.As(lab.DemoUser)
 	demo.Fails(t, "unshare -Ur qconf -am demo", `"demo" must be manager`)
 	demo.Fails(t, labtest.WithoutMunge("/var/lib/gridengine/default/common", "unshare -Ur qconf -am demo"), "MUNGE")
 	l.Is(t, "qconf -sm", "root\nsgeadmin")
 
-	job := l.Sh(t, "qsub -terse -h -b y true")
-	defer l.Sh(t, "qdel "+job)
-	demo.Fails(t, "unshare -Ur qdel "+job, "demo - you do not have the necessary privileges")
+	job := demo.Sh(t, "qsub -terse -h -b y true")
+	l.Fails(t, nobodyAsDemo+"qdel "+job, "nobody - you do not have the necessary privileges")
+	demo.Sh(t, "qdel "+job, "has deleted job")
 }
 
 func TestMunge(t *testing.T) {
