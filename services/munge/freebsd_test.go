@@ -19,6 +19,14 @@ func TestFreeBSDMunge(t *testing.T) {
 
 	t.Run("the head denies false claims", func(t *testing.T) { checkHeadDeniesFalseClaims(t, l) })
 
+	t.Run("execd is accepted though sgeadmin has another uid on the head", func(t *testing.T) {
+		if l.Sh(t, "id -u sgeadmin") == node.Sh(t, "id -u sgeadmin") {
+			t.Skip("sgeadmin has the same uid on this machine as on the nodes")
+		}
+		node.Sh(t, "ps -o user= -o ruser= -p $(pgrep -ox sge_execd) | xargs", "sgeadmin root")
+		l.Is(t, "qselect -qs u | grep -c "+l.Nodes[0]+" || true", "0")
+	})
+
 	t.Run("a job proves its user, and can do nothing else", func(t *testing.T) {
 		script := "munge -n | unmunge; cat /usr/local/etc/munge/munge.key\n" + labtest.WithoutMunge("/var/db/sge/default/common", "qconf -sm") + "; true"
 		demo.Sh(t, "rm -f munge.out; echo "+shellescape.Quote(script)+" | timeout 240 qsub -sync y -j y -o munge.out; cat munge.out",
