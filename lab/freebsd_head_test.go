@@ -40,10 +40,9 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 		}
 	})
 
-	t.Run("qmaster denies a bare claim, and the nodes have the head's time", func(t *testing.T) {
+	t.Run("qmaster denies a bare claim", func(t *testing.T) {
 		l.As(lab.DemoUser).Fails(t, labtest.WithoutMunge("/var/db/sge/default/common", "qconf -sm"), "MUNGE")
 		l.As(lab.DemoUser).Fails(t, "cat /usr/local/etc/munge/munge.key", "Permission denied")
-		l.Eventually(t, "muster run -c 'ntpdate -q head' r01n01", "server "+lab.HeadAddress+", stratum 10")
 	})
 
 	t.Run("qrsh gives its command's status", func(t *testing.T) {
@@ -53,6 +52,12 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 	t.Run("apply mends a stopped daemon, and then changes nothing", func(t *testing.T) {
 		l.Sh(t, "service dnsmasq stop; muster apply", "dnsmasq is not running")
 		l.Sh(t, "muster apply", "nothing")
+	})
+
+	t.Run("nodes take the time of a head that has no source of its own", func(t *testing.T) {
+		l.On(l.Nodes[1]).Eventually(t, "ntpq -np", "*"+lab.HeadAddress)
+		l.On(l.Nodes[0]).Sh(t, `service ntpd stop; right=$(date +%s); date $(date -v-1H +%Y%m%d%H%M.%S)
+			service ntpdate start; test $(date +%s) -ge $right`, lab.HeadAddress+" s10")
 	})
 
 	t.Run("an export that mountd would drop is refused", func(t *testing.T) {

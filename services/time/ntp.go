@@ -48,9 +48,13 @@ func Service(site *racks.Site) (service.Service, error) {
 			{Path: "/etc/ntp.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, network.Head)},
 			{Path: "/etc/muster/configure.d/clock.sh", Data: clockHook},
 		},
-		// ntpd takes some seconds to step the clock, so ntpdate sets it before execd starts.
+		// ntpd takes some seconds to step the clock, so rc.d/ntpdate sets it before execd starts.
+		// It runs sntp, since ntpdate refuses an ntpd that has had no source of time for a day.
 		NodeSettings: func(*racks.Node) map[string]string {
-			return map[string]string{"ntpdate_enable": "YES", "ntpdate_flags": "-b -p 1 -u", "ntpd_enable": "YES", "ntpd_sync_on_start": "YES"}
+			return map[string]string{
+				"ntpdate_enable": "YES", "ntpdate_program": "/usr/sbin/sntp", "ntpdate_flags": "-S -K /dev/null",
+				"ntpd_enable": "YES", "ntpd_sync_on_start": "YES",
+			}
 		},
 	}, nil
 }
