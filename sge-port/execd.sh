@@ -10,11 +10,12 @@ if grep -qsx munge /etc/muster/security-mode && ! pgrep -x munged >/dev/null && 
 	echo "munged does not start, so execd is left as it is; does this node's image have the package munge?" >&2
 	exit 1
 fi
-# A hung execd ignores politer signals, and on those a sound one would end its jobs.
-if pkill -KILL -x sge_execd; then
+# On TERM, execd first starts what it has accepted. A hung one needs KILL.
+for signal in TERM KILL; do
+	pkill "-$signal" -x sge_execd || break
 	tries=0
-	while pgrep -x sge_execd >/dev/null && [ "$((tries += 1))" -le 50 ]; do
+	while pgrep -x sge_execd >/dev/null && [ "$((tries += 1))" -le 40 ]; do
 		sleep 0.2
 	done
-fi
+done
 service sge_execd start </dev/null >/dev/null
