@@ -52,9 +52,15 @@ done; echo finished' | qsub -terse -j y -o tasks.out -pe mpi 4`)
 		for _, setting := range []string{"false", "true"} {
 			l.Sh(t, "sed -i 's/^munge = .*/munge = "+setting+"/' /etc/muster/cluster.toml; muster apply; muster user push", "restart gridengine-master")
 		}
+		rounds := demo.Sh(t, "grep -cx task tasks.out")
+		demo.Eventually(t, "[ $(grep -cx task tasks.out) -gt $(("+rounds+" + 2)) ] && echo more; cat tasks.out", "more")
 		demo.Sh(t, "touch stop")
 		l.Eventually(t, "qstat -u demo | wc -l | grep -x 0", "0")
-		demo.Is(t, "uniq tasks.out", "task\nfinished")
+		demo.Is(t, "grep -v '^error: commlib error' tasks.out | uniq", "task\nfinished")
+		for _, name := range l.Nodes {
+			// So execd complains of a finished task that it takes for running.
+			l.On(name).Is(t, `grep "can't stat .active_jobs/`+job+`\.1/" /var/spool/gridengine/execd/*/messages || [ $? = 1 ]`, "")
+		}
 	})
 
 	t.Run("nodes take the head's time", func(t *testing.T) {

@@ -1,6 +1,7 @@
 Send a MUNGE credential with each request for a task; see execd_job_exec.c's patch.
 It goes whatever the security_mode, so that nodes can change their mode one by one.
-Try for half a minute, so that a restart of execd does not fail a parallel job.
+Try for a minute, so that a restart of execd does not fail a parallel job. execd
+answers before it starts a task, so a request that it left unanswered is sent again.
 
 --- source/libs/gdi/sge_qexec.c.orig
 +++ source/libs/gdi/sge_qexec.c
@@ -17,11 +18,11 @@ Try for half a minute, so that a restart of execd does not fail a parallel job.
     sge_pack_buffer pb;
     u_long32 jobid, jataskid;
     u_long32 dummymid = 0;
-+   const time_t deadline = time(NULL) + 30;
++   const time_t deadline = time(NULL) + 60;
     const char *env_var_name = "SGE_TASK_ID";
  
     DENTER(TOP_LAYER, "sge_qexecve");
-@@ -189,18 +192,28 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
+@@ -189,18 +192,35 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
        lSetString(petrep, PETR_queuename, queuename);
     }
  
@@ -30,7 +31,11 @@ Try for half a minute, so that a restart of execd does not fail a parallel job.
 -      snprintf(lasterror, sizeof(lasterror), "%s", MSG_SGETEXT_NOMEM);
 -      DRETURN(NULL);
 -   }
--
++   /* add list into our remote task list */
++   rt = lAddElemStr(&remote_task_list, RT_tid, "none", RT_Type);
++   lSetHost(rt, RT_hostname, hostname);
++   lSetUlong(rt, RT_state, RT_STATE_WAIT4ACK);
+ 
 -   pack_job_delivery(&pb, petrep);
 +   for (;;) {
 +      char *credential = NULL;
@@ -53,10 +58,26 @@ Try for half a minute, so that a restart of execd does not fail a parallel job.
 +                                 TAG_JOB_EXECUTION, &pb, &dummymid);
 +
 +      clear_packbuffer(&pb);
-+      if (ret == CL_RETVAL_OK || time(NULL) > deadline)
++      if (ret == CL_RETVAL_OK && rcv_from_execd(ctx, OPT_SYNCHRON, TAG_JOB_EXECUTION) == 0)
++         break;
++      if (time(NULL) > deadline)
 +         break;
 +      sleep(1);
 +   }
  
     lFreeElem(&petrep);
  
+@@ -210,13 +230,6 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
+       DRETURN(NULL);
+    }
+   
+-   /* add list into our remote task list */
+-   rt = lAddElemStr(&remote_task_list, RT_tid, "none", RT_Type);
+-   lSetHost(rt, RT_hostname, hostname);
+-   lSetUlong(rt, RT_state, RT_STATE_WAIT4ACK);
+-
+-   rcv_from_execd(ctx, OPT_SYNCHRON, TAG_JOB_EXECUTION);
+-
+    tid = (sge_tid_t) lGetString(rt, RT_tid);
+ 
+    if (strcmp(tid, "none") == 0) {
