@@ -3,6 +3,7 @@ package sge_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"muster/lab/labtest"
 )
@@ -42,6 +43,8 @@ func TestPolicy(t *testing.T) {
 	subtest("a wide job gathers slots, and a short one fills the gap", func(t *testing.T) {
 		first := submit(t, demo, "sleep 600")
 		awaitWhy(t, demo, first, started)
+		// The scheduler counts whole seconds: a job with no h_rt that starts in the same one ends in time, and may pass.
+		time.Sleep(time.Second)
 		wide := submit(t, demo, "-pe mpi 4 sleep 600")
 		late, lateParallel := submit(t, demo, "sleep 600"), submit(t, demo, "-pe smp 2 sleep 600")
 		awaitWhy(t, demo, lateParallel, "gathered for job "+wide)
