@@ -34,13 +34,25 @@ func TestFreeBSDMunge(t *testing.T) {
 	})
 
 	t.Run("nobody else starts a task in a parallel job", func(t *testing.T) {
-		job := demo.Sh(t, "rm -f pe.out; echo 'echo up; sleep 600' | qsub -terse -j y -o pe.out -pe smp 2 -l hostname="+l.Nodes[0])
-		t.Cleanup(func() { _, _ = demo.Try("qdel " + job) })
-		demo.Eventually(t, "cat pe.out", "up")
-		task := fmt.Sprintf("env JOB_ID=%s SGE_TASK_ID=undefined SGE_RSH_COMMAND=builtin timeout 120 qrsh -inherit -nostdin %s id -un", job, l.Nodes[0])
+		task := taskCommand(startParallelJob(t, demo), l.Nodes[0], "id -un")
 		l.Fails(t, nobodyAsDemo+task, "didn't accept task")
 		node.Sh(t, "cat /var/spool/gridengine/execd/*/messages", "no MUNGE credential of demo")
 		node.Sh(t, "su demo -c '"+task+"'", "demo")
+	})
+
+	// A refusal comes at once from the node itself and later from another, and qrsh takes a different path for each.
+	t.Run("a task waits for an execd that is down, here or on another node", func(t *testing.T) {
+		job := startParallelJob(t, demo)
+		for _, name := range l.Nodes {
+			target := l.On(name)
+			t.Cleanup(func() { target.Sh(t, "rm -f /tmp/task.out; pgrep -x sge_execd || sh /etc/muster/execd restart") })
+			target.Sh(t, "pkill -x sge_execd; while pgrep -x sge_execd; do sleep 0.2; done")
+			node.Sh(t, "su demo -c '"+taskCommand(job, name, "hostname -s")+"; echo status $?' >/tmp/task.out 2>&1 &")
+			node.Eventually(t, "cat /tmp/task.out", "Connection refused")
+			target.Sh(t, "sh /etc/muster/execd restart")
+			node.Eventually(t, "cat /tmp/task.out", "status")
+			node.Is(t, "grep -v '^error: commlib error' /tmp/task.out", name+"\nstatus 0")
+		}
 	})
 
 	t.Run("a job that keeps starting tasks outlives a switch off and on", func(t *testing.T) {
@@ -73,4 +85,18 @@ done; echo finished' | qsub -terse -j y -o tasks.out -pe mpi 4`)
 		l.Sh(t, "muster doctor || true", "clocks over a minute from the head's: "+l.Nodes[0])
 		l.Sh(t, "muster user push "+l.Nodes[0]+"; muster doctor || true", "all with munged and the head's time")
 	})
+}
+
+// startParallelJob gives the id of a running job that holds every slot until the test ends.
+func startParallelJob(t *testing.T, user labtest.Shell) string {
+	t.Helper()
+	job := user.Sh(t, "rm -f pe.out; echo 'echo up; sleep 600' | qsub -terse -j y -o pe.out -pe mpi 4")
+	t.Cleanup(func() { _, _ = user.Try("qdel " + job) })
+	user.Eventually(t, "cat pe.out", "up")
+	return job
+}
+
+// taskCommand starts a task in a parallel job from outside it.
+func taskCommand(job, node, command string) string {
+	return fmt.Sprintf("env JOB_ID=%s SGE_TASK_ID=undefined SGE_RSH_COMMAND=builtin timeout 120 qrsh -inherit -nostdin %s %s", job, node, command)
 }

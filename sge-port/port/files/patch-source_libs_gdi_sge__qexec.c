@@ -22,7 +22,7 @@ answers before it starts a task, so a request that it left unanswered is sent ag
     const char *env_var_name = "SGE_TASK_ID";
  
     DENTER(TOP_LAYER, "sge_qexecve");
-@@ -189,18 +192,35 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
+@@ -189,18 +192,37 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
        lSetString(petrep, PETR_queuename, queuename);
     }
  
@@ -63,11 +63,13 @@ answers before it starts a task, so a request that it left unanswered is sent ag
 +      if (time(NULL) > deadline)
 +         break;
 +      sleep(1);
++      /* Only a trigger removes a failed connection, and until then every send fails. */
++      cl_commlib_trigger(cl_com_get_handle("execd_handle", 0), 0);
 +   }
  
     lFreeElem(&petrep);
  
-@@ -210,13 +230,6 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
+@@ -210,13 +232,6 @@ sge_tid_t sge_qexecve(sge_gdi_ctx_class_
        DRETURN(NULL);
     }
    
