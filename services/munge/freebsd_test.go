@@ -55,6 +55,14 @@ func TestFreeBSDMunge(t *testing.T) {
 		}
 	})
 
+	// Such is a shepherd between fork and exec.
+	t.Run("stopping execd spares a younger process of its name", func(t *testing.T) {
+		t.Cleanup(func() { node.Sh(t, "rm -f /tmp/sge_execd; pgrep -x sge_execd || sh /etc/muster/execd restart") })
+		for _, stop := range []string{"sh /etc/muster/execd restart", "service sge_execd stop"} {
+			node.Is(t, "cp /bin/sleep /tmp/sge_execd; env PATH=/tmp sge_execd 6 & until pgrep -qf '^sge_execd 6'; do :; done; "+stop+" >/dev/null; wait $!; echo $?", "0")
+		}
+	})
+
 	t.Run("a job that keeps starting tasks outlives a switch off and on", func(t *testing.T) {
 		job := demo.Sh(t, `rm -f stop tasks.out; echo 'until [ -e stop ]; do
 	for host in $(cut -d " " -f 1 $PE_HOSTFILE); do qrsh -inherit -nostdin $host true || exit; done; echo task
