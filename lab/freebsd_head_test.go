@@ -42,7 +42,16 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 
 	t.Run("qmaster denies a bare claim", func(t *testing.T) {
 		l.As(lab.DemoUser).Fails(t, labtest.WithoutMunge("/var/db/sge/default/common", "qconf -sm"), "MUNGE")
+		l.CheckNoCredentialChangesNothing(t, "/var/db/sge/default/common")
 		l.As(lab.DemoUser).Fails(t, "cat /usr/local/etc/munge/munge.key", "Permission denied")
+	})
+
+	t.Run("only a manager stops the scheduler", func(t *testing.T) {
+		for _, request := range []string{"-kt scheduler", "-ks", "-kec 1"} {
+			l.As(lab.DemoUser).Sh(t, "qconf "+request+" || true; qconf -secl", "1 scheduler")
+		}
+		l.Sh(t, "qconf -kt scheduler; qconf -secl; qconf -at scheduler", "no event clients", "scheduler has been started")
+		l.Eventually(t, "qconf -secl", "1 scheduler")
 	})
 
 	t.Run("qrsh gives its command's status", func(t *testing.T) {

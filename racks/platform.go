@@ -32,6 +32,8 @@ type Platform struct {
 
 	// QmasterUnitFile, if the init system needs one, has qmaster start after munged.
 	QmasterUnitFile string
+	// SGEDefaults, where qmaster is not our build, is the script that each Grid Engine command reads first.
+	SGEDefaults string
 
 	// Munge's Config is its key.
 	Munge     Daemon
@@ -145,6 +147,7 @@ var Platforms = map[string]Platform{
 		NagiosPidFile:   "/var/run/nagios4/nagios4.pid",
 
 		QmasterUnitFile: "/etc/systemd/system/gridengine-master.service.d/muster.conf",
+		SGEDefaults:     "/etc/default/gridengine",
 		Munge:           Daemon{"munge", "/etc/munge/munge.key"},
 		MungeUser:       "munge",
 		NTP:             Daemon{"chrony", "/etc/chrony/conf.d/muster.conf"},

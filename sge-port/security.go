@@ -44,6 +44,17 @@ func ChecksUsers(site *racks.Site) bool {
 	return saysMunge(text)
 }
 
+// securityFiles have Debian's qmaster clear the memory that it allocates. It carries out a request
+// that failed authentication, for whichever user an earlier request left in that memory.
+func securityFiles(site *racks.Site) []service.File {
+	if !site.Munge || site.Platform.SGEDefaults == "" {
+		return nil
+	}
+	// Only for qmaster: `qsub -V` would pass the setting on to jobs.
+	const clearMemory = "case $0 in *sge_qmaster) export MALLOC_CONF=zero:true ;; esac\n"
+	return []service.File{{Path: site.Platform.SGEDefaults, Data: []byte(clearMemory), Share: service.LastBlock, OnChange: service.Restart}}
+}
+
 // setSecurityMode edits the cell's bootstrap file, which qmaster reads as it starts.
 func setSecurityMode(ctx context.Context, site *racks.Site) error {
 	text, err := os.ReadFile(bootstrapFile(site))

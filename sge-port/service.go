@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 
 	"muster/racks"
 	"muster/racks/service"
@@ -44,7 +45,7 @@ func Service(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Name: "scheduler",
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
-		Files: append(submitFiles(site), service.File{
+		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
 			Path: site.State(descriptionFile), Data: describe(site),
 			NeedsRestart: func(old, updated []byte) bool { return saysMunge(old) != saysMunge(updated) },
 		}),

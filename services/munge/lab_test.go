@@ -16,6 +16,7 @@ func checkHeadDeniesFalseClaims(t *testing.T, l *labtest.Lab) {
 	demo.Fails(t, "unshare -Ur qconf -am demo", `"demo" must be manager`)
 	demo.Fails(t, labtest.WithoutMunge("/var/lib/gridengine/default/common", "unshare -Ur qconf -am demo"), "MUNGE")
 	l.Is(t, "qconf -sm", "root\nsgeadmin")
+	l.CheckNoCredentialChangesNothing(t, "/var/lib/gridengine/default/common")
 
 	job := demo.Sh(t, "qsub -terse -h -b y true")
 	l.Fails(t, nobodyAsDemo+"qdel "+job, "nobody - you do not have the necessary privileges")
