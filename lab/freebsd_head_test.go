@@ -47,10 +47,11 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 	})
 
 	t.Run("only a manager stops the scheduler", func(t *testing.T) {
-		for _, request := range []string{"-kt scheduler", "-ks", "-kec 1"} {
-			l.As(lab.DemoUser).Sh(t, "qconf "+request+" || true; qconf -secl", "1 scheduler")
-		}
-		l.Sh(t, "qconf -kt scheduler; qconf -secl; qconf -at scheduler", "no event clients", "scheduler has been started")
+		// The scheduler leaves the list a moment after it is told to stop.
+		l.As(lab.DemoUser).Sh(t, "qconf -kt scheduler || true; qconf -ks || true; qconf -kec 1 || true; sleep 5; qconf -secl", "must be manager", "1 scheduler")
+		l.Sh(t, "qconf -kt scheduler", "terminated")
+		l.Eventually(t, "qconf -secl || true", "no event clients")
+		l.Eventually(t, "qconf -at scheduler", "scheduler has been started")
 		l.Eventually(t, "qconf -secl", "1 scheduler")
 	})
 
