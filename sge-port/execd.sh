@@ -11,11 +11,11 @@ if grep -qsx munge /etc/muster/security-mode && ! pgrep -x munged >/dev/null && 
 	exit 1
 fi
 # On TERM, execd first starts what it has accepted. A hung one needs KILL.
-# Only the oldest is the daemon: a job's shepherd bears its name too, until it has started.
+# Only root's oldest is the daemon: a job's shepherd bears its name too, until it has started.
 for signal in TERM KILL; do
-	pkill "-$signal" -o -x sge_execd || break
+	pkill "-$signal" -o -U root -x sge_execd || break
 	tries=0
-	while pgrep -x sge_execd >/dev/null && [ "$((tries += 1))" -le 40 ]; do
+	while pgrep -U root -x sge_execd >/dev/null && [ "$((tries += 1))" -le 40 ]; do
 		sleep 0.2
 	done
 done

@@ -5,7 +5,7 @@ read -r wanted_security </etc/muster/security-mode
 execd_security=none
 [ ! -e /etc/muster/security-mode.read ] || read -r execd_security </etc/muster/security-mode.read
 if [ "$wanted_security" != "$execd_security" ]; then
-	if pgrep -x sge_execd >/dev/null; then
+	if pgrep -U root -x sge_execd >/dev/null; then
 		sh /etc/muster/execd restart
 	fi
 	echo "$wanted_security" >/etc/muster/security-mode.read

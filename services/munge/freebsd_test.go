@@ -63,6 +63,19 @@ func TestFreeBSDMunge(t *testing.T) {
 		}
 	})
 
+	t.Run("stopping execd spares an older job of its name", func(t *testing.T) {
+		job := demo.Sh(t, "echo 'cp /bin/sleep $TMPDIR/sge_execd; env PATH=$TMPDIR sge_execd 600' | qsub -terse -j y -o /dev/null -l h="+l.Nodes[0])
+		t.Cleanup(func() {
+			// An execd notices at once a job that ended before it started, and others only after a minute.
+			node.Sh(t, "pkill -U demo -x sge_execd || true; while pgrep -f '^sge_shepherd-"+job+"'; do sleep 0.2; done; sh /etc/muster/execd restart")
+			l.Eventually(t, "qstat -u demo | wc -l | grep -x 0", "0")
+		})
+		const count = "for user in demo root; do pgrep -U $user -x sge_execd | wc -l; done | xargs"
+		node.Eventually(t, count, "1 1")
+		node.Is(t, "sh /etc/muster/execd restart; sh /etc/muster/execd restart; sleep 2; "+count, "1 1")
+		node.Is(t, "service sge_execd stop >/dev/null; "+count, "1 0")
+	})
+
 	t.Run("a job that keeps starting tasks outlives a switch off and on", func(t *testing.T) {
 		job := demo.Sh(t, `rm -f stop tasks.out; echo 'until [ -e stop ]; do
 	for host in $(cut -d " " -f 1 $PE_HOSTFILE); do qrsh -inherit -nostdin $host true || exit; done; echo task
