@@ -9,6 +9,10 @@ import (
 
 const runsAJob = "timeout 200 qsub -sync y -b y -j y -o /dev/null true"
 
+// schedulerVerdict has Nagios check the scheduler, and prints its last result.
+const schedulerVerdict = `echo "[0] SCHEDULE_FORCED_SVC_CHECK;head;scheduler;0" >/var/lib/nagios4/rw/nagios.cmd; sleep 2
+awk '/service_description=/ { mine = /=scheduler$/ } mine && /\t(current_state|plugin_output)=/' /var/lib/nagios4/status.dat | xargs`
+
 func TestNoRequestStopsTheScheduler(t *testing.T) {
 	t.Parallel()
 	l := labtest.New(t, 1)
@@ -54,15 +58,24 @@ qalter -pe mpi 9- -h U $(qsub -terse -h -pe mpi 1 -b y true)`)
 		l.Sh(t, "qconf -sel; muster node remove later", "later")
 	})
 
+	t.Run("Nagios starts a scheduler that a user stopped", func(t *testing.T) {
+		const restarts = "grep -c 'ALERT: head;scheduler;.*has been started again' /var/log/nagios4/nagios.log"
+		for _, stop := range []string{"-kt scheduler", "-ks", "-kec 1"} {
+			l.Eventually(t, schedulerVerdict, "current_state=0")
+			before := l.Sh(t, restarts+" || true")
+			demo.Sh(t, "qconf "+stop+" || true")
+			l.Eventually(t, schedulerVerdict+"; [ $("+restarts+") -gt "+before+" ] && echo logged", "logged")
+			demo.Sh(t, runsAJob)
+		}
+	})
+
 	t.Run("doctor and Nagios notice a stuck scheduler", func(t *testing.T) {
-		verdict := `echo "[0] SCHEDULE_FORCED_SVC_CHECK;head;scheduler;0" >/var/lib/nagios4/rw/nagios.cmd; sleep 2
-awk '/service_description=/ { mine = /=scheduler$/ } mine && /\t(current_state|plugin_output)=/' /var/lib/nagios4/status.dat | xargs`
-		l.Eventually(t, verdict, "current_state=0 plugin_output=the scheduler is finishing its runs")
+		l.Eventually(t, schedulerVerdict, "current_state=0 plugin_output=the scheduler is finishing its runs")
 		l.Sh(t, `qconf -mattr pe slots 9999999 mpi
 qconf -ssconf | sed 's/^params .*/params PE_RANGE_ALG=highest/' >/run/tuned; qconf -Msconf /run/tuned
 renice -n 19 -p $(ls /proc/$(pgrep -ox sge_qmaster)/task)`)
 		job := demo.Sh(t, "qsub -terse -b y -pe mpi 7- true")
-		l.Eventually(t, verdict, "current_state=2 plugin_output=muster: the scheduler is stuck")
+		l.Eventually(t, schedulerVerdict, "current_state=2 plugin_output=muster: the scheduler is stuck")
 		l.Fails(t, "muster doctor", "the scheduler is stuck, so no job starts", "`qhold` the newest jobs")
 		l.Sh(t, "qhold "+job+"; pkill -KILL -x sge_qmaster; muster apply")
 		demo.Sh(t, "rm -f again; qsub -b y -j y -o /dev/null touch again")

@@ -35,6 +35,12 @@ func (c Cell) CheckScheduling(ctx context.Context, head string) error {
 	return checkSchedulerThread(threads, parseObject(dump).get("schedule_interval"))
 }
 
+// StartScheduler starts the scheduler of a qmaster that runs without one.
+func (c Cell) StartScheduler(ctx context.Context) error {
+	_, err := c.Run(ctx, "qconf", "-at", "scheduler")
+	return err
+}
+
 func checkSchedulerThread(threads, interval string) error {
 	thread := schedulerThread.FindStringSubmatch(threads)
 	if thread == nil {

@@ -44,10 +44,16 @@ func ChecksUsers(site *racks.Site) bool {
 	return saysMunge(text)
 }
 
+// HasUnpatchedQmaster says that the site checks its users, with a qmaster that lacks our port's checks.
+// Without MUNGE there is nothing to make up for, as any user can be a manager.
+func HasUnpatchedQmaster(site *racks.Site) bool {
+	return site.Munge && site.Platform.SGEDefaults != ""
+}
+
 // securityFiles have Debian's qmaster clear the memory that it allocates. It carries out a request
 // that failed authentication, for whichever user an earlier request left in that memory.
 func securityFiles(site *racks.Site) []service.File {
-	if !site.Munge || site.Platform.SGEDefaults == "" {
+	if !HasUnpatchedQmaster(site) {
 		return nil
 	}
 	// Only for qmaster: `qsub -V` would pass the setting on to jobs.

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/spf13/cobra"
 
 	"muster/racks"
@@ -8,7 +11,8 @@ import (
 )
 
 func healthSchedulerCommand() *cobra.Command {
-	return &cobra.Command{
+	var restart bool
+	command := &cobra.Command{
 		Use:   "scheduler",
 		Short: "Check that the scheduler still schedules",
 		Long:  "Fail if qmaster does not answer, has no scheduler, or has not finished a scheduling run for a minute. Nagios runs this.",
@@ -21,10 +25,20 @@ func healthSchedulerCommand() *cobra.Command {
 			if err := site.CheckIsHead(); err != nil {
 				return err
 			}
-			if err := sge.CellOf(site).CheckScheduling(command.Context(), site.Head.Name); err != nil {
+			cell := sge.CellOf(site)
+			err = cell.CheckScheduling(command.Context(), site.Head.Name)
+			if restart && errors.Is(err, sge.ErrNoScheduler) {
+				if startErr := cell.StartScheduler(command.Context()); startErr != nil {
+					return fmt.Errorf("%w: %w", err, startErr)
+				}
+				return errors.New("the scheduler had been stopped, and has been started again")
+			}
+			if err != nil {
 				return err
 			}
 			return printLines([]string{"the scheduler is finishing its runs"})
 		},
 	}
+	command.Flags().BoolVar(&restart, "restart", false, "start a stopped scheduler again; the check still fails that once")
+	return command
 }

@@ -12,6 +12,9 @@ func TestDoctorFindsEachBreakAndItsAdviceMendsIt(t *testing.T) {
 	lab.Sh(t, `mkdir -p /var/lib/muster/images/tiny/root/boot/kernel; cd /var/lib/muster/images/tiny/root/boot
 echo x | tee pxeboot loader.efi kernel/kernel; muster image use tiny @all`)
 	lab.Eventually(t, "muster doctor", "fetched the BIOS and UEFI loaders of tiny")
+	// Nagios would start the stopped scheduler before doctor saw it.
+	lab.Sh(t, `echo "[0] DISABLE_SVC_CHECK;head;scheduler" >/var/lib/nagios4/rw/nagios.cmd`)
+	lab.Eventually(t, `awk '/service_description=/ { mine = /=scheduler$/ } mine' /var/lib/nagios4/status.dat`, "active_checks_enabled=0")
 	lab.As("demo").Fails(t, "muster doctor", "run this as root")
 
 	const loader = " /var/lib/muster/images/tiny/root/boot/loader.efi"

@@ -35,6 +35,11 @@ func Service(site *racks.Site, muster string) service.Service {
 		}
 	}
 	plugin := site.State("libexec", "check_health")
+	checkScheduler := muster + " health scheduler"
+	if sge.HasUnpatchedQmaster(site) {
+		// Any user can stop its scheduler, and it does not say who did.
+		checkScheduler += " --restart"
+	}
 	return service.Service{
 		Name:  "health",
 		Files: []service.File{script("check_health.sh", plugin), {Path: site.State("nodeconf", "health", "images"), Data: images}},
@@ -52,7 +57,7 @@ func Service(site *racks.Site, muster string) service.Service {
 		NodeSettings: func(node *racks.Node) map[string]string { return nodeSettings(site.Health, node) },
 		Monitors: []service.Monitor{
 			{Name: "survey", Command: muster + " health survey", OnHead: true},
-			{Name: "scheduler", Command: muster + " health scheduler || exit 2", OnHead: true},
+			{Name: "scheduler", Command: checkScheduler + " || exit 2", OnHead: true},
 			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile))},
 		},
 	}
