@@ -23,7 +23,7 @@ const askIdentity = `sh -c 'date +%s; cat /etc/muster/security-mode.read 2>/dev/
 func identity(ctx context.Context, site *racks.Site) Finding {
 	switch {
 	case !site.Munge:
-		return warned("qmaster believes whoever a user claims to be, so any user can be root on the nodes", "switch MUNGE on as docs/munge.md says; no job is lost")
+		return warned("qmaster believes whoever a user claims to be, so any user can be root on the nodes", "switch MUNGE on as docs/security.md says; no job is lost")
 	case !sge.ChecksUsers(site):
 		return failed("the site says munge = true, but the cell's bootstrap file does not", "stop qmaster, then "+reapply)
 	}

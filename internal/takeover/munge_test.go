@@ -7,7 +7,7 @@ import (
 	"muster/lab"
 )
 
-// TestReleasedSiteSwitchesToMunge follows docs/munge.md. Only the first release has sites without MUNGE.
+// TestReleasedSiteSwitchesToMunge follows docs/security.md. Only the first release has sites without MUNGE.
 func TestReleasedSiteSwitchesToMunge(t *testing.T) {
 	t.Parallel()
 	l := startReleasedLab(t, "e832b09")
