@@ -12,7 +12,7 @@ build:
 	$(BUILD) -o bin/muster ./cmd/muster
 
 install: build
-	sh release/install.sh bin/muster bin/muster "$(DESTDIR)$(PREFIX)"
+	sh packages/release/install.sh bin/muster bin/muster "$(DESTDIR)$(PREFIX)"
 
 demo: build
 	@$(NEED) lab
@@ -33,7 +33,7 @@ test-freebsd: build packages
 # The tests of faults, with the counts that docs/reliability.md gives.
 faults: build
 	@$(NEED) test
-	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./internal/faults ./internal/upgrade ./dhcp-tftp
+	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./lab/faults ./internal/ops/upgrade ./dhcp-tftp
 
 lint: build
 	@$(NEED) checks
@@ -49,7 +49,7 @@ packages: build
 
 release: build
 	@$(NEED) packages
-	sets=$(SETS) && FREEBSD_SETS=$$sets sh release/build.sh dist
+	sets=$(SETS) && FREEBSD_SETS=$$sets sh packages/release/build.sh dist
 
 clean:
 	rm -rf bin dist

@@ -19,8 +19,8 @@ import (
 // offAfter is a silence that means a machine was switched off. One with a lease from the pool renews it sooner.
 const offAfter = 15 * time.Minute
 
-// Stranger is a machine that asks for DHCP and that the site does not know.
-type Stranger struct {
+// UnknownMAC is a machine that asks for DHCP and that the site does not know.
+type UnknownMAC struct {
 	MAC      string     `json:"mac"`
 	First    time.Time  `json:"first"` // since it was last switched on
 	Last     time.Time  `json:"last"`
@@ -30,8 +30,8 @@ type Stranger struct {
 	line int // of its first request: the log's times are whole seconds
 }
 
-// Strangers lists the unknown machines that have asked since a time, in the order in which they were switched on.
-func Strangers(site *racks.Site, since time.Time) ([]Stranger, error) {
+// UnknownMACs lists the unknown machines that have asked since a time, in the order in which they were switched on.
+func UnknownMACs(site *racks.Site, since time.Time) ([]UnknownMAC, error) {
 	var logs []io.Reader
 	// logrotate and newsyslog give the last log different names.
 	for _, path := range []string{LogFile + ".1", LogFile + ".0", LogFile} {
@@ -47,41 +47,41 @@ func Strangers(site *racks.Site, since time.Time) ([]Stranger, error) {
 	return readStrangers(io.MultiReader(logs...), site, since, time.Now())
 }
 
-func readStrangers(log io.Reader, site *racks.Site, since, now time.Time) ([]Stranger, error) {
+func readStrangers(log io.Reader, site *racks.Site, since, now time.Time) ([]UnknownMAC, error) {
 	known := make(map[racks.MAC]bool, len(site.Nodes))
 	for _, node := range site.Nodes {
 		known[node.MAC] = true
 	}
-	asking := map[racks.MAC]*Stranger{}
+	asking := map[racks.MAC]*UnknownMAC{}
 	lines := bufio.NewScanner(log)
 	for number := 0; lines.Scan(); number++ {
 		message, ok := parseDHCPLine(lines.Text(), now)
 		if !ok || known[message.mac] {
 			continue
 		}
-		stranger := asking[message.mac]
+		unknownMAC := asking[message.mac]
 		switch {
 		case message.kind == "DISCOVER" || message.kind == "REQUEST":
-			if stranger == nil || message.time.Sub(stranger.Last) > offAfter {
-				stranger = &Stranger{MAC: message.mac.String(), First: message.time, line: number}
-				asking[message.mac] = stranger
+			if unknownMAC == nil || message.time.Sub(unknownMAC.Last) > offAfter {
+				unknownMAC = &UnknownMAC{MAC: message.mac.String(), First: message.time, line: number}
+				asking[message.mac] = unknownMAC
 			}
-			stranger.Last, stranger.Requests = message.time, stranger.Requests+1
+			unknownMAC.Last, unknownMAC.Requests = message.time, unknownMAC.Requests+1
 		case message.kind == "ACK" && message.hasRemark:
 			// The remark is a name, so it was a node then, such as a board that has since been swapped out.
 			delete(asking, message.mac)
-		case stranger != nil && (message.kind == "OFFER" || message.kind == "ACK") && site.Network.Pool.Contains(message.address):
-			stranger.Address = message.address
+		case unknownMAC != nil && (message.kind == "OFFER" || message.kind == "ACK") && site.Network.Pool.Contains(message.address):
+			unknownMAC.Address = message.address
 		}
 	}
-	strangers := []Stranger{}
-	for _, stranger := range asking {
-		if !stranger.Last.Before(since.Truncate(time.Second)) {
-			strangers = append(strangers, *stranger)
+	unknownMACs := []UnknownMAC{}
+	for _, unknownMAC := range asking {
+		if !unknownMAC.Last.Before(since.Truncate(time.Second)) {
+			unknownMACs = append(unknownMACs, *unknownMAC)
 		}
 	}
-	slices.SortFunc(strangers, func(a, b Stranger) int { return cmp.Compare(a.line, b.line) })
-	return strangers, lines.Err()
+	slices.SortFunc(unknownMACs, func(a, b UnknownMAC) int { return cmp.Compare(a.line, b.line) })
+	return unknownMACs, lines.Err()
 }
 
 // dhcpLine is "Dec 25 17:00:00 dnsmasq-dhcp[7]: DHCPKIND(eth0) [ADDRESS] MAC [remark]".

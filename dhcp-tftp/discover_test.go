@@ -30,9 +30,9 @@ func TestStrangersComeInTheOrderOfPoweringOn(t *testing.T) {
 	site := &racks.Site{Nodes: []*racks.Node{{MAC: racks.MAC{2, 0, 0, 0, 0, 10}}}}
 	site.Network.Pool = racks.Pool{First: netip.MustParseAddr("10.5.255.1"), Last: netip.MustParseAddr("10.5.255.9")}
 	now := time.Date(2027, 1, 1, 0, 1, 0, 0, time.UTC)
-	strangers, err := readStrangers(strings.NewReader(newYearsLog), site, now.Add(-time.Hour), now)
+	unknownMACs, err := readStrangers(strings.NewReader(newYearsLog), site, now.Add(-time.Hour), now)
 	got := ""
-	for _, s := range strangers {
+	for _, s := range unknownMACs {
 		got += fmt.Sprintln(s.MAC[15:], s.First.Format(time.DateTime), s.Requests, s.Address)
 	}
 	want := "03 2026-12-31 23:59:58 2 invalid IP\n02 2026-12-31 23:59:58 1 10.5.255.7\n01 2027-01-01 00:00:01 1 invalid IP\n"

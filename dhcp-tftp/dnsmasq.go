@@ -11,8 +11,9 @@ import (
 
 	"golang.org/x/net/dns/dnsmessage"
 
+	"muster/internal/command"
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // LogFile is dnsmasq's log, which shows unknown MACs and how far a boot got.
@@ -41,16 +42,16 @@ func Dnsmasq(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Name: "dnsmasq",
 		Files: []service.File{
-			{Path: site.State("dnsmasq", "hosts"), Data: site.HostLines(), OnChange: service.Reload},
-			{Path: site.State("dnsmasq", "dhcp-hosts"), Data: leases, OnChange: service.Reload, NeedsRestart: dropsLease},
+			{Path: site.State.DNSHosts(), Data: site.HostLines(), OnChange: service.Reload},
+			{Path: site.State.DHCPHosts(), Data: leases, OnChange: service.Reload, NeedsRestart: dropsLease},
 			{Path: config, Data: service.RenderConfig(dnsmasqTemplate, settings), OnChange: service.Restart},
 			{Path: site.Platform.LogRotationFile, Data: fmt.Appendf([]byte(service.Banner), site.Platform.LogRotation, LogFile)},
 		},
 		Check: func(ctx context.Context, staged func(string) string) error {
-			_, err := service.Run(ctx, "dnsmasq", "--test", "--conf-file="+staged(config))
+			_, err := command.Run(ctx, "dnsmasq", "--test", "--conf-file="+staged(config))
 			return err
 		},
-		Prepare: func(context.Context) error { return os.MkdirAll(site.State("images"), 0o755) },
+		Prepare: func(context.Context) error { return os.MkdirAll(site.State.Images(), 0o755) },
 		Daemons: []string{site.Platform.Dnsmasq.Name},
 		Alive:   service.Listening(site.Network.Head, 53),
 		Answers: service.Answers("dnsmasq", "udp", netip.AddrPortFrom(site.Network.Head, 53), versionQuestion()),

@@ -8,14 +8,14 @@ import (
 	"os"
 	"slices"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 //go:embed ganesha.conf.tmpl
 var ganeshaTemplate string
 
-// export is a folder of the head's that nodes mount.
+// export is a directory of the head's that nodes mount.
 type export struct {
 	ID                   uint32
 	Path                 string
@@ -43,8 +43,8 @@ func NFS(site *racks.Site) (service.Service, error) {
 		Files: []service.File{file},
 		Check: check,
 		Prepare: func(context.Context) error {
-			for _, folder := range exports {
-				if err := os.MkdirAll(folder.Path, 0o755); err != nil {
+			for _, dir := range exports {
+				if err := os.MkdirAll(dir.Path, 0o755); err != nil {
 					return err
 				}
 			}
@@ -60,8 +60,8 @@ func NFS(site *racks.Site) (service.Service, error) {
 
 func exportsOf(site *racks.Site) []export {
 	exports := []export{
-		{Path: site.State("images"), ReadOnly: true, TrustsRoot: true, Frozen: true},
-		{Path: site.State("nodeconf"), ReadOnly: true, TrustsRoot: true},
+		{Path: site.State.Images(), ReadOnly: true, TrustsRoot: true, Frozen: true},
+		{Path: site.State.NodeConf(), ReadOnly: true, TrustsRoot: true},
 	}
 	for _, mount := range site.Mounts {
 		server, path := mount.Origin()
@@ -86,22 +86,22 @@ func exportsOf(site *racks.Site) []export {
 	return exports
 }
 
-// mountdExports names each root, since mountd lends out only the very folders that it is given.
+// mountdExports names each root, since mountd lends out only the very directories that it is given.
 func mountdExports(site *racks.Site, exports []export) (lines []byte) {
 	roots := ""
 	for _, image := range site.ImagesInUse() {
-		roots += site.State("images", image, "root") + " "
+		roots += site.State.ImageRoot(image) + " "
 	}
-	lines = fmt.Appendf(lines, "%s%s -ro -maproot=root -network %s\n", roots, site.State("nodeconf"), site.Network.CIDR)
-	for _, folder := range exports {
-		if folder.TrustsRoot {
+	lines = fmt.Appendf(lines, "%s%s -ro -maproot=root -network %s\n", roots, site.State.NodeConf(), site.Network.CIDR)
+	for _, dir := range exports {
+		if dir.TrustsRoot {
 			continue
 		}
 		options := ""
-		if folder.ReadOnly {
+		if dir.ReadOnly {
 			options = " -ro"
 		}
-		lines = fmt.Appendf(lines, "%s%s -network %s\n", folder.Path, options, site.Network.CIDR)
+		lines = fmt.Appendf(lines, "%s%s -network %s\n", dir.Path, options, site.Network.CIDR)
 	}
 	return lines
 }

@@ -17,31 +17,31 @@ func checkMountdExports(lines []byte) error {
 	exported := map[uint64]string{}
 	for line := range strings.Lines(string(lines)) {
 		list, _, _ := strings.Cut(line, " -")
-		folders := strings.Fields(list)
-		device, err := deviceOf(folders[0])
+		dirs := strings.Fields(list)
+		device, err := deviceOf(dirs[0])
 		if err != nil {
 			return err
 		}
 		if other, taken := exported[device]; taken {
-			return fmt.Errorf("%s and %s are on one file system, and FreeBSD can export it only once: give one of them a partition or ZFS dataset of its own", other, folders[0])
+			return fmt.Errorf("%s and %s are on one file system, and FreeBSD can export it only once: give one of them a partition or ZFS dataset of its own", other, dirs[0])
 		}
-		exported[device] = folders[0]
-		for _, folder := range folders[1:] {
-			if its, err := deviceOf(folder); err != nil {
+		exported[device] = dirs[0]
+		for _, dir := range dirs[1:] {
+			if its, err := deviceOf(dir); err != nil {
 				return err
 			} else if its != device {
-				return fmt.Errorf("%s and %s must be on one file system, since they are exported together", folders[0], folder)
+				return fmt.Errorf("%s and %s must be on one file system, since they are exported together", dirs[0], dir)
 			}
 		}
 	}
 	return nil
 }
 
-// deviceOf gives the file system that a folder is on, or would be made on.
-func deviceOf(folder string) (uint64, error) {
-	info, err := os.Stat(folder)
+// deviceOf gives the file system that a directory is on, or would be made on.
+func deviceOf(dir string) (uint64, error) {
+	info, err := os.Stat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return deviceOf(filepath.Dir(folder))
+		return deviceOf(filepath.Dir(dir))
 	}
 	if err != nil {
 		return 0, err

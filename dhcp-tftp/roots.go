@@ -28,9 +28,9 @@ func rootsOf(site *racks.Site) (roots []*root, err error) {
 	}
 	bySource := map[source]*root{}
 	for _, node := range site.Nodes {
-		from := source{site.ImageOf(node), site.RootServerOf(node)}
+		from := source{node.Image, node.RootServer}
 		if bySource[from] == nil {
-			path := from.server.String() + ":" + site.State("images", from.image, "root")
+			path := from.server.String() + ":" + site.State.ImageRoot(from.image)
 			if from.image != "" && len(path) > maxRootPath {
 				return nil, fmt.Errorf("the root path %s is longer than the loader's %d characters: shorten head.state or the image's name", path, maxRootPath)
 			}

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install diskprep under a root folder: sh install.sh IMAGE_ROOT
+# Install diskprep under a root directory: sh install.sh IMAGE_ROOT
 set -eu
 
 root=${1:?usage: sh install.sh IMAGE_ROOT}

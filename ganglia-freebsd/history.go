@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"muster/internal/command"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 const (
@@ -40,13 +40,13 @@ func (h History) Time(step int) time.Time {
 
 // ReadHistory reads a node's RRDs. A metric that the node never sent is left out.
 func ReadHistory(ctx context.Context, site *racks.Site, node *racks.Node, metrics []string, from, to time.Time) (History, error) {
-	folder, err := historyFolder(site, node)
+	directory, err := historyDirectory(site, node)
 	if err != nil {
 		return History{}, err
 	}
 	var exports []string
 	for _, metric := range metrics {
-		file := filepath.Join(folder, metric+".rrd")
+		file := filepath.Join(directory, metric+".rrd")
 		if _, err := os.Stat(file); err == nil {
 			exports = append(exports, "DEF:"+metric+"="+strings.ReplaceAll(file, ":", `\:`)+":sum:AVERAGE", "XPORT:"+metric+":"+metric)
 		}
@@ -62,17 +62,17 @@ func ReadHistory(ctx context.Context, site *racks.Site, node *racks.Node, metric
 	return parseExport(out)
 }
 
-// historyFolder takes the newest, since gmond calls a node by its address while DNS does not answer.
-func historyFolder(site *racks.Site, node *racks.Node) (newest string, _ error) {
+// historyDirectory takes the newest, since gmond calls a node by its address while DNS does not answer.
+func historyDirectory(site *racks.Site, node *racks.Node) (newest string, _ error) {
 	var written time.Time
 	for _, name := range []string{node.Name + "." + strings.ToLower(site.Network.Domain), node.Name, node.IP.String()} {
-		folder := filepath.Join(site.Platform.RRDDir, site.Name, name)
-		info, err := os.Stat(filepath.Join(folder, "load_one.rrd"))
+		directory := filepath.Join(site.Platform.RRDDir, site.Name, name)
+		info, err := os.Stat(filepath.Join(directory, "load_one.rrd"))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
 		}
 		if err == nil && info.ModTime().After(written) {
-			newest, written = folder, info.ModTime()
+			newest, written = directory, info.ModTime()
 		}
 	}
 	if newest == "" {
@@ -121,5 +121,5 @@ func CheckRecording(ctx context.Context, site *racks.Site) error {
 }
 
 func rrdtool(ctx context.Context, arguments ...string) (string, error) {
-	return service.RunWith(ctx, []string{"LC_ALL=C"}, append([]string{"rrdtool"}, arguments...)...)
+	return command.RunWith(ctx, []string{"LC_ALL=C"}, append([]string{"rrdtool"}, arguments...)...)
 }

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"muster/racks/service"
+	"muster/internal/service"
 )
 
 // staleSeconds is how long a node may be silent before its last figures are dropped.
@@ -20,7 +20,7 @@ const staleSeconds = 60
 
 // Host is what the collector last heard from one node.
 type Host struct {
-	Name    string // as the collector resolved it, which names the node's RRD folder
+	Name    string // as the collector resolved it, which names the node's RRD directory
 	Metrics map[string]string
 }
 

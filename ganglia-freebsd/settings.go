@@ -7,8 +7,9 @@ import (
 	"net/netip"
 	"strings"
 
+	"muster/internal/command"
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 const (
@@ -53,13 +54,13 @@ func Gmond(site *racks.Site) (service.Service, error) {
 		Name:  "gmond",
 		Files: []service.File{{Path: config, Data: gmondConfig(site, true), OnChange: service.Restart}},
 		Check: func(ctx context.Context, staged func(string) string) error {
-			_, err := service.Run(ctx, "gmond", "--conf", staged(config), "--bandwidth") // parses, and starts nothing
+			_, err := command.Run(ctx, "gmond", "--conf", staged(config), "--bandwidth") // parses, and starts nothing
 			return err
 		},
 		Daemons:      []string{site.Platform.Gmond.Name},
 		Answers:      service.Answers("gmond", "tcp", netip.AddrPortFrom(loopback, gmondPort), nil),
 		NodeFiles:    []service.File{{Path: "/etc/local/gmond.conf", Data: gmondConfig(site, false)}},
-		NodeSettings: func(*racks.Node) map[string]string { return map[string]string{"gmond_enable": "YES"} },
+		NodeSettings: func(*racks.Profile) map[string]string { return map[string]string{"gmond_enable": "YES"} },
 	}, nil
 }
 

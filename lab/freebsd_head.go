@@ -13,8 +13,8 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
-	"muster/racks"
-	"muster/racks/service"
+	"muster/internal/platform"
+	"muster/internal/service"
 )
 
 const (
@@ -95,7 +95,7 @@ func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 		return err
 	}
 	// The store is where ImageHas looks for a Debian head's.
-	store := headDir + racks.Platforms["debian"].StateDir + "/images"
+	store := headDir + platform.ByName["debian"].StateDir + "/images"
 	script := fmt.Sprintf("%s --store %s %s; install-freebsd-head %s %[2]s", BuildImage, store, Image, headDir)
 	_, err = output(l.InRoom(ctx, "sh", "-ec", script))
 	return err
@@ -104,11 +104,11 @@ func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 func (l Lab) hasFreeBSDHead() bool { return l.has("machines", headID, "outside-address") }
 
 // headPlatform is the row of the table that the lab's head goes by.
-func (l Lab) headPlatform() racks.Platform {
+func (l Lab) headPlatform() platform.Platform {
 	if l.hasFreeBSDHead() {
-		return racks.Platforms["freebsd"]
+		return platform.ByName["freebsd"]
 	}
-	return racks.Platforms["debian"]
+	return platform.ByName["debian"]
 }
 
 // awaitFreeBSDHead waits for a new login prompt, which comes once every daemon has started.

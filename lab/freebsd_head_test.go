@@ -5,16 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"muster/internal/command"
 	"muster/lab"
 	"muster/lab/labtest"
-	"muster/racks/service"
 )
 
 func TestFreeBSDHead(t *testing.T) {
 	// The shared lab lends its sets and packages.
 	shared := labtest.FreeBSD(t).Dir
 	binary := filepath.Join(t.TempDir(), "muster")
-	_, err := service.RunWith(t.Context(), []string{"CGO_ENABLED=0", "GOOS=freebsd", "GOARCH=amd64"}, "go", "build", "-o", binary, "muster/cmd/muster")
+	_, err := command.RunWith(t.Context(), []string{"CGO_ENABLED=0", "GOOS=freebsd", "GOARCH=amd64"}, "go", "build", "-o", binary, "muster/cmd/muster")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 		l.As(lab.DemoUser).Is(t, `qrsh -now no 'uname; exit 7' </dev/null || echo $?`, "FreeBSD\n7")
 	})
 
-	t.Run("apply mends a stopped daemon, and then changes nothing", func(t *testing.T) {
+	t.Run("apply fixes a stopped daemon, and then changes nothing", func(t *testing.T) {
 		l.Sh(t, "service dnsmasq stop; muster apply", "dnsmasq is not running")
 		l.Sh(t, "muster apply", "nothing")
 	})

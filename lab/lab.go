@@ -27,7 +27,7 @@ const (
 // ErrDown says that there is no lab.
 var ErrDown = errors.New("no lab is up: run `muster lab up`")
 
-// Lab is a trial cluster, known by the folder that holds all of its files.
+// Lab is a trial cluster, known by the directory that holds all of its files.
 type Lab struct{ Dir string }
 
 // Default is the lab in $MUSTER_LAB, or else the usual one.
@@ -56,7 +56,7 @@ func (l Lab) InRoom(ctx context.Context, argv ...string) *exec.Cmd {
 	return command
 }
 
-// becomeUser runs "$@" as the user $1 in that user's home; root stays in $2 if the head has that folder.
+// becomeUser runs "$@" as the user $1 in that user's home; root stays in $2 if the head has that directory.
 const becomeUser = `user=$1 here=$2; shift 2
 if [ "$user" = root ]; then cd "$here" 2>/dev/null; exec "$@"; fi
 home=$(getent passwd "$user" | cut -d: -f6)

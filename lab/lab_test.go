@@ -13,13 +13,13 @@ import (
 	"muster/lab/labtest"
 )
 
-func TestDownSparesAFolderThatIsNoLab(t *testing.T) {
+func TestDownSparesADirectoryThatIsNoLab(t *testing.T) {
 	precious := filepath.Join(t.TempDir(), "precious")
 	if err := os.WriteFile(precious, nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if err := (lab.Lab{Dir: filepath.Dir(precious)}).Down(t.Context()); err == nil {
-		t.Error("Down took the folder for a lab")
+		t.Error("Down took the directory for a lab")
 	}
 	if _, err := os.Stat(precious); err != nil {
 		t.Error(err)
@@ -68,6 +68,6 @@ func TestUpClearsAwayACrash(t *testing.T) {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(l.Dir); err == nil {
-		t.Error("the lab's folder is still there")
+		t.Error("the lab's directory is still there")
 	}
 }

@@ -23,10 +23,10 @@ const (
 // NodeMAC is the MAC of the nth machine that Up makes, counted from 1.
 func NodeMAC(n int) racks.MAC { return racks.MAC{0x02, 0x1a, 0xb0, 0, byte(n >> 8), byte(n)} }
 
-// MachineID names a machine's folder and, after an m, its switch port.
+// MachineID names a machine's directory and, after an m, its switch port.
 func MachineID(mac racks.MAC) string { return hex.EncodeToString(mac[:]) }
 
-// makeMachine writes a machine's folder: a file for each of its settings.
+// makeMachine writes a machine's directory: a file for each of its settings.
 func (l Lab) makeMachine(id string, settings map[string]string) error {
 	if l.has("machines", id) {
 		return fmt.Errorf("the lab has the machine %s already", id)

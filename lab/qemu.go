@@ -36,9 +36,9 @@ dnsmasq --conf-file=/dev/null --port=0 --pid-file= --leasefile-ro --quiet-ra --d
 
 // FreeBSD holds the options of a lab whose nodes are QEMU machines.
 type FreeBSD struct {
-	// Sets is a folder of release sets. Without it, the nodes are namespaces.
+	// Sets is a directory of release sets. Without it, the nodes are namespaces.
 	Sets string
-	// Packages is a folder of .pkg files for the image. It need not exist.
+	// Packages is a directory of .pkg files for the image. It need not exist.
 	Packages string
 	// MemoryMB is each node's memory. If it is zero, the first has 4.5 GiB and the others 1 GiB.
 	MemoryMB int
@@ -81,28 +81,28 @@ func checkQEMU() error {
 }
 
 // stockImageInputs copies what the image is made from into the lab, since the
-// head does not see all of this machine's folders.
+// head does not see all of this machine's directories.
 func (l Lab) stockImageInputs(options FreeBSD) error {
 	var sets []string
 	for _, name := range []string{"MANIFEST", "base.txz", "kernel.txz"} {
 		sets = append(sets, filepath.Join(options.Sets, name))
 		if _, err := os.Stat(sets[len(sets)-1]); err != nil {
-			return fmt.Errorf("%s is not a folder of release sets: %w", options.Sets, err)
+			return fmt.Errorf("%s is not a directory of release sets: %w", options.Sets, err)
 		}
 	}
 	return errors.Join(l.stock("sets", sets), l.stock("Pkg", newestPackages(options.Packages)),
 		os.WriteFile(l.path("image.conf"), imageConfig, 0o644))
 }
 
-func (l Lab) stock(folder string, files []string) error {
-	if err := os.MkdirAll(l.path(folder), 0o755); err != nil || len(files) == 0 {
+func (l Lab) stock(directory string, files []string) error {
+	if err := os.MkdirAll(l.path(directory), 0o755); err != nil || len(files) == 0 {
 		return err
 	}
-	_, err := output(exec.Command("cp", append([]string{"-t", l.path(folder), "--"}, files...)...))
+	_, err := output(exec.Command("cp", append([]string{"-t", l.path(directory), "--"}, files...)...))
 	return err
 }
 
-// newestPackages gives the last-built file of each package in a folder.
+// newestPackages gives the last-built file of each package in a directory.
 func newestPackages(dir string) (files []string) {
 	entries, _ := os.ReadDir(dir)
 	newest := map[string]os.FileInfo{}

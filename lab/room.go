@@ -13,10 +13,10 @@ import (
 	"time"
 
 	adminscripts "muster/admin-scripts"
-	"muster/racks/service"
+	"muster/internal/service"
 )
 
-// marker tells a lab's folder, which Down deletes, from any other.
+// marker tells a lab's directory, which Down deletes, from any other.
 const marker = "muster-lab"
 
 //go:embed scripts
@@ -92,7 +92,7 @@ func (l Lab) awaitFile(ctx context.Context, name, log string) error {
 // Down ends the lab and deletes its files. It also clears away what a crash left.
 func (l Lab) Down(ctx context.Context) error {
 	if entries, _ := os.ReadDir(l.Dir); len(entries) > 0 && !l.has(marker) {
-		return fmt.Errorf("%s holds something that is not a lab; set MUSTER_LAB to another folder", l.Dir)
+		return fmt.Errorf("%s holds something that is not a lab; set MUSTER_LAB to another directory", l.Dir)
 	}
 	if pid, up := l.room(); up {
 		if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {

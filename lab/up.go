@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"muster/racks/service"
+	"muster/internal/service"
 )
 
 const (

@@ -69,7 +69,7 @@ func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
 	if err := seal(obj, started.ModTime(), builder); err != nil {
 		return err
 	}
-	if err := os.Rename(obj, s.folder(recipe.Name)); err != nil {
+	if err := os.Rename(obj, s.directory(recipe.Name)); err != nil {
 		return err
 	}
 	return os.RemoveAll(s.failedLogs(recipe.Name))
@@ -80,7 +80,7 @@ func (s Store) checkRecipe(recipe *Recipe) (err error) {
 	if err := checkName(recipe.Name); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(s.folder(recipe.Name)); err == nil {
+	if _, err := os.Lstat(s.directory(recipe.Name)); err == nil {
 		return fmt.Errorf("the image %s exists, and nodes may be running from it; choose another name, or `muster image remove %[1]s` first", recipe.Name)
 	}
 	if os.Geteuid() != 0 {
@@ -114,7 +114,7 @@ func writeKit(kit string, recipe Recipe) (Input, error) {
 	if err != nil {
 		return Input{}, err
 	}
-	digest, err := digestFolder(kit)
+	digest, err := digestDirectory(kit)
 	if err != nil {
 		return Input{}, err
 	}
@@ -151,7 +151,7 @@ func runBuilder(ctx context.Context, work *workspace, kit, obj string, recipe Re
 	return nil
 }
 
-func (s Store) failedLogs(name string) string { return s.folder(".failed-" + name) }
+func (s Store) failedLogs(name string) string { return s.directory(".failed-" + name) }
 
 func (s Store) explainFailure(name, obj string, cause error) error {
 	// On a full disk the logs cannot say so.

@@ -96,7 +96,7 @@ func TestBadConfigsLeaveNoImage(t *testing.T) {
 	w.refuses("f() { echo the reason; false; true; }; late_customize_cmd f", "failed in f (exit status 1):\nthe reason")
 	w.refuses("exit 0", "the config called exit")
 	w.refuses("NANO_SETS='base lib32'", "has no lib32.txz")
-	w.refuses("customize_cmd cust_install_files", "there is no folder ./Files")
+	w.refuses("customize_cmd cust_install_files", "there is no directory ./Files")
 	w.refuses("NANO_SETS=base\r\n", "Windows line endings")
 	w.refuses("\ufeffNANO_SETS=base\n", "byte-order mark")
 	w.refuses(`f() { tgt_edit etc/master.passwd 's/^root:./root:$6$salt$0123456789/'; }; customize_cmd f`, "a password hash for root")
@@ -123,7 +123,7 @@ func TestArchivesCannotWriteOutsideTheImage(t *testing.T) {
 		"through a link":               {fake.Symlink("out", outside.dir), fake.File("out/file", 0o644, "x")},
 		"hard link":                    {fake.HardLink("etc/defaults/vendor.conf", outside.path("file"), 0o644)},
 		"link that the builder writes": {fake.Symlink("etc/muster-image", outside.path("file"))},
-		"link in place of a folder":    {fake.Symlink("conf", climb)},
+		"link in place of a directory": {fake.Symlink("conf", climb)},
 		"chain of links":               {fake.Symlink("a/b/c/d/e/f/g/h/i/top", "/"), fake.Symlink("conf", "a/b/c/d/e/f/g/h/i/top/../../../../../../../.."+outside.dir)},
 		"hard link to a link":          {fake.Symlink("a/b/c/d/e/f/g/h/i/j/out", outside.dir), fake.HardLink("conf", "a/b/c/d/e/f/g/h/i/j/out", 0o755)},
 	} {
@@ -139,7 +139,7 @@ func TestArchivesCannotWriteOutsideTheImage(t *testing.T) {
 }
 
 func TestCustomizationsStayInsideTheImage(t *testing.T) {
-	r := newWorkshop(t, fake.Symlink("etc/aliases", "/etc/mail/aliases"), fake.Folder("etc/mail", 0o755)).
+	r := newWorkshop(t, fake.Symlink("etc/aliases", "/etc/mail/aliases"), fake.Directory("etc/mail", 0o755)).
 		build("a", "f() { echo 'root: admin' | tgt_append etc/aliases; }; customize_cmd f")
 	r.holds("etc/mail/aliases", "root: admin")
 }

@@ -45,7 +45,7 @@ func (s Store) Changes(name string) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	built, err := readInventory(filepath.Join(s.folder(name), inventoryFile), image.Digest)
+	built, err := readInventory(filepath.Join(s.directory(name), inventoryFile), image.Digest)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (s Store) examine(name string) (Image, inventory, error) {
 	if err != nil {
 		return image, nil, err
 	}
-	files, _, err := takeInventory(filepath.Join(s.folder(name), "root"))
+	files, _, err := takeInventory(filepath.Join(s.directory(name), "root"))
 	return image, files.without(mountPoints...), err
 }
 

@@ -21,7 +21,7 @@ const maxManifestBytes = 1 << 20
 
 var releaseVersion = regexp.MustCompile(`^\d+\.\d+(-[A-Z]+\d*)?$`)
 
-// ReleaseName turns a version such as 15.1 into the name of its folder on a mirror.
+// ReleaseName turns a version such as 15.1 into the name of its directory on a mirror.
 func ReleaseName(version string) (string, error) {
 	if !releaseVersion.MatchString(version) {
 		return "", fmt.Errorf("%q is not a FreeBSD release; write it like 15.1 or 15.1-RELEASE", version)

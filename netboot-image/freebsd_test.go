@@ -60,13 +60,13 @@ func TestFreeBSDTakesOverlaysAndMountsWithoutARebuild(t *testing.T) {
 
 func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 	l := labtest.FreeBSD(t)
-	stranger := lab.NodeMAC(1000) // even, so it has BIOS
+	unknownMAC := lab.NodeMAC(1000) // even, so it has BIOS
 	t.Cleanup(func() {
-		l.Room().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(stranger)))
+		l.Room().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(unknownMAC)))
 	})
-	must(t, l.Plug(t.Context(), stranger))
-	l.Eventually(t, "cat "+consoleOf(stranger), "Nothing to boot")
-	l.Fails(t, "grep -a FreeBSD "+consoleOf(stranger))
+	must(t, l.Plug(t.Context(), unknownMAC))
+	l.Eventually(t, "cat "+consoleOf(unknownMAC), "Nothing to boot")
+	l.Fails(t, "grep -a FreeBSD "+consoleOf(unknownMAC))
 }
 
 // One story, since each boot is slow: an image with no kernel, then with an rc
@@ -89,15 +89,15 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l.Sh(t, `cd /etc/muster; mkdir -p overlays/all/etc/rc.conf.d; echo 'stop_boot true' >overlays/all/etc/rc.conf.d/hostname
 		muster image use next `+name)
 	l.Fails(t, "muster image remove next", name+" would boot it")
-	const inKernelFolder = `cd "$(muster image path next)/boot/kernel"; `
-	l.Sh(t, inKernelFolder+"mv kernel away")
+	const inKernelDirectory = `cd "$(muster image path next)/boot/kernel"; `
+	l.Sh(t, inKernelDirectory+"mv kernel away")
 	console := consoleOf(lab.NodeMAC(1))
 	console = "tail -c +" + l.Sh(t, "wc -c <"+console) + " " + console
 	l.Room().Sh(t, "machine off "+id+"; machine on "+id)
 
 	// Nobody touches the node from here on: it tries again by itself.
 	l.Eventually(t, console, "muster: boot failed: the kernel did not load")
-	l.Sh(t, inKernelFolder+"mv away kernel")
+	l.Sh(t, inKernelDirectory+"mv away kernel")
 	l.Eventually(t, console, "muster: boot failed: /etc/rc stopped")
 	l.Sh(t, "rm /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
 	must(t, l.AwaitNodes(t.Context(), name))

@@ -13,9 +13,9 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
+	"muster/internal/state"
 
-	"muster/racks"
+	"golang.org/x/sync/errgroup"
 )
 
 const inventoryFile = "inventory"
@@ -50,7 +50,7 @@ func takeInventory(root string) (files inventory, size int64, err error) {
 		files = append(files, e)
 		switch info.Mode().Type() {
 		case fs.ModeDir:
-			e.kind = "folder"
+			e.kind = "directory"
 		case fs.ModeSymlink:
 			e.kind, e.mode = "link", 0
 			e.content, err = os.Readlink(file)
@@ -114,19 +114,19 @@ func readInventory(name, digest string) (inventory, error) {
 	for line := range strings.Lines(string(text)) {
 		e := &entry{}
 		if _, err := fmt.Sscanf(line, entryFormat, &e.path, &e.kind, &e.mode, &e.uid, &e.gid, &e.content, &e.sameAs); err != nil {
-			return nil, racks.Damaged(name, fmt.Errorf("line %d: %w", len(files)+1, err), "")
+			return nil, state.Damaged(name, fmt.Errorf("line %d: %w", len(files)+1, err), "")
 		}
 		files = append(files, e)
 	}
 	if files.without(nameFile, etcArchive).digest() != digest {
-		return nil, racks.Damaged(name, errors.New("it does not match the image's digest"), "")
+		return nil, state.Damaged(name, errors.New("it does not match the image's digest"), "")
 	}
 	return files, nil
 }
 
-// digestFolder sums up the names and contents in a folder of inputs. Owners and
+// digestDirectory sums up the names and contents in a directory of inputs. Owners and
 // modes vary from one checkout to the next, and the inventory shows their effect.
-func digestFolder(dir string) (string, error) {
+func digestDirectory(dir string) (string, error) {
 	dir, err := filepath.EvalSymlinks(dir)
 	if err != nil {
 		return "", err

@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"muster/internal/state"
 
-	"muster/racks"
+	"github.com/google/renameio/v2"
 )
 
 const mountPointsFile = "mountpoints"
 
-// MakeMountPoints makes the missing ones of these folders in every image, since
+// MakeMountPoints makes the missing ones of these directories in every image, since
 // a node cannot make them on its read-only root. They do not count as changes.
 func (s Store) MakeMountPoints(paths []string) error {
 	images, err := s.List()
@@ -33,7 +33,7 @@ func (s Store) MakeMountPoints(paths []string) error {
 }
 
 func (s Store) makeMountPoints(name string, paths []string) error {
-	root, err := os.OpenRoot(filepath.Join(s.folder(name), "root"))
+	root, err := os.OpenRoot(filepath.Join(s.directory(name), "root"))
 	if err != nil {
 		return err
 	}
@@ -56,9 +56,9 @@ func (s Store) makeMountPoints(name string, paths []string) error {
 	if err != nil {
 		return err
 	}
-	// The note comes first, so that a crash cannot leave a folder unexplained.
+	// The note comes first, so that a crash cannot leave a directory unexplained.
 	made = slices.Compact(slices.Sorted(slices.Values(append(made, missing...))))
-	if err := renameio.WriteFile(filepath.Join(s.folder(name), mountPointsFile), []byte(strings.Join(made, "\n")+"\n"), 0o644); err != nil {
+	if err := renameio.WriteFile(filepath.Join(s.directory(name), mountPointsFile), []byte(strings.Join(made, "\n")+"\n"), 0o644); err != nil {
 		return err
 	}
 	for _, dir := range missing {
@@ -70,7 +70,7 @@ func (s Store) makeMountPoints(name string, paths []string) error {
 }
 
 func (s Store) madeMountPoints(name string) ([]string, error) {
-	file := filepath.Join(s.folder(name), mountPointsFile)
+	file := filepath.Join(s.directory(name), mountPointsFile)
 	text, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -80,7 +80,7 @@ func (s Store) madeMountPoints(name string) ([]string, error) {
 	lines, whole := strings.CutSuffix(string(text), "\n")
 	made := strings.Split(lines, "\n")
 	if !whole || slices.ContainsFunc(made, func(dir string) bool { return !path.IsAbs(dir) }) {
-		return nil, racks.Damaged(file, errors.New("it is not a list of paths"), "`muster image diff` shows the site's mount points as changes")
+		return nil, state.Damaged(file, errors.New("it is not a list of paths"), "`muster image diff` shows the site's mount points as changes")
 	}
 	return made, nil
 }

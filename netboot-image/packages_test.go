@@ -39,7 +39,7 @@ func TestPackagesBringDependenciesAndAccounts(t *testing.T) {
 				fake.HardLink("/usr/local/bin/grid2", "/usr/local/bin/grid", 0o4755).Owned("grid", 0, "grid", 0),
 				fake.File("/usr/local/etc/grid.conf.sample", 0o640, "sample").Owned("root", 0, "grid", 0),
 				fake.Symlink("/usr/local/etc/ssl/cert.pem", "../../share/certs/ca.crt"),
-				fake.Folder("/var/spool/grid/", 0o750).Owned("grid", 0, "grid", 0),
+				fake.Directory("/var/spool/grid/", 0o750).Owned("grid", 0, "grid", 0),
 			}},
 		fake.Package{Name: "lib", Version: "1", Entries: []fake.Entry{fake.File("/usr/local/lib/lib.so", 0o644, "lib")}},
 		fake.Package{Name: "lib-extras", Version: "1", Entries: []fake.Entry{fake.File("/usr/local/extra", 0o644, "")}},

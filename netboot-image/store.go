@@ -1,11 +1,11 @@
 // Package image builds netboot images from FreeBSD's release sets and keeps them.
 //
-// An image is a folder of the store:
+// An image is a directory of the store:
 //
 //	root/         the NFS root
 //	record.json   its version and inputs
 //	inventory     every file as it was built
-//	mountpoints   folders made since, for the site's mounts
+//	mountpoints   directories made since, for the site's mounts
 //	config, log/  the config that it was built with, and each stage's output
 //
 // An image appears and disappears by one rename, and is never rebuilt in place:
@@ -21,10 +21,10 @@ import (
 	"regexp"
 	"time"
 
-	"muster/racks"
+	"muster/internal/state"
 )
 
-// Store is the folder of images, STATE/images.
+// Store is the directory of images, STATE/images.
 type Store struct{ Dir string }
 
 // Image describes a built image.
@@ -65,7 +65,7 @@ func checkName(name string) error {
 	return nil
 }
 
-func (s Store) folder(name string) string { return filepath.Join(s.Dir, name) }
+func (s Store) directory(name string) string { return filepath.Join(s.Dir, name) }
 
 // Get describes an image, or says that there is none of that name.
 func (s Store) Get(name string) (Image, error) {
@@ -73,8 +73,8 @@ func (s Store) Get(name string) (Image, error) {
 	if err := checkName(name); err != nil {
 		return image, err
 	}
-	file := filepath.Join(s.folder(name), recordFile)
-	if found, err := racks.ReadState(file, &image, "nodes can still boot the image, but `muster image` forgets it, and you must remove its directory yourself"); err != nil {
+	file := filepath.Join(s.directory(name), recordFile)
+	if found, err := (state.File{Path: file, WithoutIt: "nodes can still boot the image, but `muster image` forgets it, and you must remove its directory yourself"}).Read(&image); err != nil {
 		return Image{}, err
 	} else if !found {
 		return image, fmt.Errorf("there is no image %q in %s; `muster image list` shows those there are", name, s.Dir)
@@ -88,7 +88,7 @@ func (s Store) Path(name string) (string, error) {
 	if _, err := s.Get(name); err != nil {
 		return "", err
 	}
-	return filepath.Join(s.folder(name), "root"), nil
+	return filepath.Join(s.directory(name), "root"), nil
 }
 
 // List describes every image, in the order of their names.
@@ -99,7 +99,7 @@ func (s Store) List() ([]Image, error) {
 	}
 	images := []Image{}
 	for _, entry := range entries {
-		if _, err := os.Stat(filepath.Join(s.folder(entry.Name()), recordFile)); err != nil || checkName(entry.Name()) != nil {
+		if _, err := os.Stat(filepath.Join(s.directory(entry.Name()), recordFile)); err != nil || checkName(entry.Name()) != nil {
 			continue
 		}
 		image, err := s.Get(entry.Name())
@@ -120,5 +120,5 @@ func (s Store) Remove(name string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.Rename(s.folder(name), filepath.Join(work.dir, name)), work.discard())
+	return errors.Join(os.Rename(s.directory(name), filepath.Join(work.dir, name)), work.discard())
 }

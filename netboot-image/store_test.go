@@ -108,7 +108,7 @@ func TestAKilledBuildLeavesAWholeImageOrNone(t *testing.T) {
 		}
 	}
 
-	// A killed build's script runs on for a moment, and keeps its folder till then.
+	// A killed build's script runs on for a moment, and keeps its directory till then.
 	for i, deadline := 0, time.Now().Add(time.Minute); ; i++ {
 		w.build(fmt.Sprint("after", i), "")
 		left, _ := filepath.Glob(filepath.Join(w.store.Dir, ".work-*"))

@@ -20,7 +20,7 @@ import (
 func RunTool(ctx context.Context, args []string, out, log io.Writer) error {
 	switch {
 	case len(args) == 2 && args[0] == "digest":
-		digest, err := digestFolder(args[1])
+		digest, err := digestDirectory(args[1])
 		if err == nil {
 			_, err = fmt.Fprintln(out, digest)
 		}

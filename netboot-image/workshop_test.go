@@ -34,7 +34,7 @@ func TestMain(m *testing.M) {
 	}
 }
 
-// workshop is a folder with sets, a config and a store.
+// workshop is a directory with sets, a config and a store.
 type workshop struct {
 	t     *testing.T
 	dir   string
@@ -53,7 +53,7 @@ func newWorkshop(t *testing.T, extra ...imagetest.Entry) workshop {
 	if _, err := exec.LookPath("bsdtar"); err != nil {
 		t.Skip("building an image needs bsdtar")
 	}
-	w := workshopIn(t, filepath.Join(t.TempDir(), "a site's folder"))
+	w := workshopIn(t, filepath.Join(t.TempDir(), "a site's directory"))
 	must(t, imagetest.WriteSets(w.path("sets"), extra...))
 	w.write("image.conf", 0o644, "")
 	return w

@@ -12,12 +12,12 @@ import (
 
 const workspacePrefix = ".work-"
 
-// workspace is a hidden folder of the store, for an image on its way in or out.
+// workspace is a hidden directory of the store, for an image on its way in or out.
 // It is locked while in use, so one that is not was left by a crash.
 type workspace struct {
 	dir string
 	// lock is an open file, not a flock.Flock, so that the builder can inherit
-	// it and keep its folder if muster is killed first.
+	// it and keep its directory if muster is killed first.
 	lock *os.File
 }
 
@@ -51,7 +51,7 @@ func (s Store) newWorkspace() (*workspace, error) {
 		if !strings.HasPrefix(entry.Name(), workspacePrefix) {
 			continue
 		}
-		if abandoned, err := lockWorkspace(s.folder(entry.Name())); err == nil {
+		if abandoned, err := lockWorkspace(s.directory(entry.Name())); err == nil {
 			if err := abandoned.discard(); err != nil {
 				return nil, err
 			}

@@ -27,7 +27,7 @@ FRAMEWORK=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=packages/lib/toolchain.sh
 . "$FRAMEWORK/lib/toolchain.sh"
 
-# list_recipes prints "NAME FOLDER" for each recipe.
+# list_recipes prints "NAME DIRECTORY" for each recipe.
 list_recipes() {
 	find "$RECIPES" -name .git -prune -o -name cross.sh -print | sort | while read -r script; do
 		RECIPE=${script%/*}

@@ -31,6 +31,7 @@ func (s *Site) Import(table *Table, rack int) ([]*Node, error) {
 	}
 	s.addColumns(table.Columns...)
 	s.Nodes = append(s.Nodes, added...)
+	s.resolve(added)
 	return added, newAllocator(s).complete(added)
 }
 
@@ -106,6 +107,7 @@ func (s *Site) SetCell(nodes []*Node, column, value string) error {
 		}
 		node.source = ""
 	}
+	s.resolve(nodes)
 	if value != "" {
 		s.addColumns(column)
 	}

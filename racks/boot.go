@@ -21,48 +21,14 @@ type Group struct {
 	Layout string `toml:"layout"`
 }
 
-// ImageOf names the image that the node boots next, or nothing if it has none.
-func (s *Site) ImageOf(node *Node) string { return cmp.Or(node.Get("image"), s.inheritedImage(node)) }
-
-func (s *Site) inheritedImage(node *Node) string {
-	return cmp.Or(s.fromGroups(node, func(group Group) string { return group.Image }), s.Boot.Image)
-}
-
-// LayoutOf gives the node's disk layout and its name.
-func (s *Site) LayoutOf(node *Node) (string, Layout) {
-	name := cmp.Or(node.Get("layout"), s.fromGroups(node, func(group Group) string { return group.Layout }), s.Boot.Layout, defaultLayoutName)
-	if layout, declared := s.Layouts[name]; declared {
-		return name, layout
-	}
-	return name, DefaultLayout
-}
-
-// RootServerOf gives the NFS server of the node's root. Racks take the servers in turn.
-func (s *Site) RootServerOf(node *Node) netip.Addr {
-	if len(s.Boot.NFSServers) == 0 {
-		return s.Network.Head
-	}
-	return s.Boot.NFSServers[max(node.Rack-1, 0)%len(s.Boot.NFSServers)]
-}
-
 // ImagesInUse lists the images that some node is set to boot.
 func (s *Site) ImagesInUse() []string {
 	images := map[string]bool{}
 	for _, node := range s.Nodes {
-		images[s.ImageOf(node)] = true
+		images[node.Image] = true
 	}
 	delete(images, "")
 	return SortedKeys(images)
-}
-
-// fromGroups gives a setting of the first of the node's groups that has it.
-func (s *Site) fromGroups(node *Node, setting func(Group) string) string {
-	for _, name := range node.Groups {
-		if value := setting(s.Groups[name]); value != "" {
-			return value
-		}
-	}
-	return ""
 }
 
 func (s *Settings) hasLayout(name string) bool {

@@ -13,10 +13,10 @@ func (n *Node) fault(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", n.source, n.line, fmt.Errorf(format, args...))
 }
 
-// claims records who holds each of a kind of thing that cannot be shared.
-type claims[Key comparable] map[Key]*Node
+// takenBy records who holds each of a kind of thing that cannot be shared.
+type takenBy[Key comparable] map[Key]*Node
 
-func (c claims[Key]) take(kind string, key Key, node *Node) error {
+func (c takenBy[Key]) take(kind string, key Key, node *Node) error {
 	other, taken := c[key]
 	if !taken {
 		c[key] = node
@@ -37,8 +37,8 @@ func (s *Site) check() error {
 	if len(s.Columns) > maxColumns {
 		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), maxColumns)
 	}
-	names, macs := make(claims[string], count), make(claims[MAC], count)
-	addresses := make(claims[netip.Addr], count)
+	names, macs := make(takenBy[string], count), make(takenBy[MAC], count)
+	addresses := make(takenBy[netip.Addr], count)
 	for _, node := range s.Nodes {
 		if err := s.checkNode(node); err != nil {
 			return node.fault("%s: %w", node.Name, err)
@@ -54,7 +54,7 @@ func (s *Site) check() error {
 			return err
 		}
 	}
-	return s.checkRoom()
+	return s.checkRackItems()
 }
 
 func (s *Site) checkNode(node *Node) error {

@@ -26,14 +26,14 @@ type Rack struct {
 	Height int `toml:"height"` // in units; as tall as its contents if zero
 }
 
-// Place is where a thing is mounted: Height units from Unit upwards.
+// Place is where an item is mounted: Height units from Unit upwards.
 type Place struct {
 	Rack   int `toml:"rack"`
 	Unit   int `toml:"unit"`
 	Height int `toml:"height"` // one if zero
 }
 
-// Top is the highest unit that the thing fills.
+// Top is the highest unit that the item fills.
 func (p Place) Top() int { return p.Unit + max(p.Height, 1) - 1 }
 
 // Equipment is an [[equipment]] table: anything in a rack that is neither node nor controller.
@@ -88,8 +88,8 @@ func (h Hardware) check() error {
 			return fmt.Errorf("[racks.%s]: height %d is not from 1 to %d", name, height, maxUnit)
 		}
 	}
-	for i, thing := range h.Equipment {
-		if err := thing.check(); err != nil {
+	for i, item := range h.Equipment {
+		if err := item.check(); err != nil {
 			return fmt.Errorf("[[equipment]] number %d: %w", i+1, err)
 		}
 	}

@@ -13,7 +13,7 @@ func (s *Site) CheckImage(name string) error {
 	if err := CheckLabel("an image", name); err != nil {
 		return err
 	}
-	if _, err := os.Stat(s.State("images", name, "root")); err != nil {
+	if _, err := os.Stat(s.State.ImageRoot(name)); err != nil {
 		return fmt.Errorf("no such image: %s; `muster image list` shows what there is", name)
 	}
 	return s.CheckImageMunge(name)
@@ -67,13 +67,13 @@ func switchImages(dir, set, common string, choose func(*Node) string) error {
 	}
 	return Edit(dir, func(site *Site) error {
 		nodes, err := site.Select(set)
-		nodes = slices.DeleteFunc(nodes, func(node *Node) bool { return node.Get("image") != site.inheritedImage(node) })
+		nodes = slices.DeleteFunc(nodes, func(node *Node) bool { return node.Get("image") != node.Profile.Image })
 		return cmp.Or(err, site.SetCell(nodes, "image", ""))
 	})
 }
 
 func (s *Site) pinImage(node *Node, image string) error {
-	if current := s.ImageOf(node); current != image {
+	if current := node.Image; current != image {
 		if err := s.SetCell([]*Node{node}, "previous_image", current); err != nil {
 			return err
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+
+	"muster/internal/state"
 )
 
 //go:embed cluster.toml.tmpl
@@ -29,7 +31,7 @@ func Init(dir string, plan Plan) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	unlock, err := LockDir(dir)
+	unlock, err := state.LockDir(dir)
 	if err != nil {
 		return err
 	}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 )
 
 // Mount is a [[mounts]] table: an NFS file system that nodes mount.
 type Mount struct {
 	Path     string   `toml:"path"`
-	Source   string   `toml:"source"` // SERVER:/PATH, or /PATH for a folder that the head exports
+	Source   string   `toml:"source"` // SERVER:/PATH, or /PATH for a directory that the head exports
 	ReadOnly bool     `toml:"read_only"`
 	Options  string   `toml:"options"`
 	Groups   []string `toml:"groups"` // every node if empty
@@ -19,7 +18,7 @@ type Mount struct {
 
 var mountOptions = regexp.MustCompile(`^[a-z0-9_=,]*$`)
 
-// Origin splits the source. The server is empty for a folder of the head's.
+// Origin splits the source. The server is empty for a directory of the head's.
 func (m Mount) Origin() (server, path string) {
 	if server, path, remote := strings.Cut(m.Source, ":"); remote {
 		return server, path
@@ -27,9 +26,8 @@ func (m Mount) Origin() (server, path string) {
 	return "", cmp.Or(m.Source, m.Path)
 }
 
-// AppliesTo says whether the node mounts it.
-func (m Mount) AppliesTo(node *Node) bool {
-	return len(m.Groups) == 0 || slices.ContainsFunc(m.Groups, func(group string) bool { return slices.Contains(node.Groups, group) })
+func (m Mount) appliesTo(groups []string) bool {
+	return len(m.Groups) == 0 || shareOne(m.Groups, groups)
 }
 
 func (s *Settings) checkMounts() error {
@@ -46,7 +44,7 @@ func (s *Settings) checkMounts() error {
 			err = fmt.Errorf("options %q is not a list such as nfsv3,soft", mount.Options)
 		}
 		for _, earlier := range s.Mounts[:i] {
-			if earlier.Path == mount.Path && (len(earlier.Groups) == 0 || mount.AppliesTo(&Node{Groups: earlier.Groups})) {
+			if earlier.Path == mount.Path && (len(earlier.Groups) == 0 || mount.appliesTo(earlier.Groups)) {
 				err = fmt.Errorf("%s is mounted twice on the same nodes", mount.Path)
 			}
 		}

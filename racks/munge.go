@@ -22,7 +22,7 @@ func PredatesMunge(rcScript string) bool {
 
 // CheckImageMunge refuses an image whose execd could not join this site's qmaster.
 func (s *Site) CheckImageMunge(name string) error {
-	if s.Munge && s.Services.Scheduler && PredatesMunge(s.State("images", name, "root/etc/local/rc.d/sge_execd")) {
+	if s.Munge && s.Services.Scheduler && PredatesMunge(s.State.ImageRoot(name, "etc/local/rc.d/sge_execd")) {
 		return fmt.Errorf("the image %s has a Grid Engine without MUNGE, and %s says munge = true: build an image with today's gridengine and munge packages", name, SettingsFile)
 	}
 	return nil

@@ -30,6 +30,7 @@ type Node struct {
 	Unit   int
 	Cores  int
 	Groups []string
+	Resolved
 
 	extra    map[string]string
 	source   string // the file that the node was read from, for messages

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"muster/internal/platform"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -31,16 +33,19 @@ type Settings struct {
 	Ganglia   Ganglia           `toml:"ganglia"`
 	Nagios    Nagios            `toml:"nagios"`
 	Scheduler Scheduler         `toml:"scheduler"`
+	Health    Health            `toml:"health"`
+	Backup    Backup            `toml:"backup"`
 	Accounts                    // [access] and [users]
 	Hardware                    // racks' other contents, and power
-	Upkeep                      // health and backups
 }
 
 // Head is the [head] table.
 type Head struct {
 	Name   string `toml:"name"`
-	System string `toml:"system"` // a key of Platforms; this machine's if empty
+	System string `toml:"system"` // a key of platform.ByName; this machine's if empty
 	State  string `toml:"state"`
+	// Private is where the secrets are kept; see state.Layout.
+	Private string `toml:"private"`
 }
 
 // Services is the [services] table: what apply looks after on the head.
@@ -62,7 +67,8 @@ func defaultSettings() Settings {
 		Scheduler: defaultScheduler,
 		Accounts:  defaultAccounts,
 		Hardware:  defaultHardware,
-		Upkeep:    defaultUpkeep,
+		Health:    defaultHealth,
+		Backup:    defaultBackup,
 	}
 }
 
@@ -89,10 +95,11 @@ func (s *Site) useSettings(text string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	s.Settings, s.settingsText, s.Platform = settings, text, ThisPlatform()
+	s.Settings, s.settingsText, s.Platform = settings, text, platform.This()
 	if s.Head.System != "" {
-		s.Platform = Platforms[s.Head.System]
+		s.Platform = platform.ByName[s.Head.System]
 	}
+	s.Resolve()
 	return nil
 }
 
@@ -102,16 +109,21 @@ func (s *Settings) check() error {
 	}
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
-		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Upkeep.check(),
+		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(),
 	)
 }
 
 func (h Head) check() error {
-	if _, known := Platforms[h.System]; h.System != "" && !known {
+	if _, known := platform.ByName[h.System]; h.System != "" && !known {
 		return fmt.Errorf("head.system %q is neither freebsd nor debian", h.System)
 	}
 	if err := CheckHostName(h.Name); err != nil {
 		return fmt.Errorf("head.name: %w", err)
+	}
+	if h.Private != "" {
+		if err := CheckPath("head.private", h.Private); err != nil {
+			return err
+		}
 	}
 	if h.State == "" {
 		return nil

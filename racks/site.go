@@ -3,11 +3,15 @@
 package racks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+
+	"muster/internal/platform"
+	"muster/internal/state"
 )
 
 // The two files of a site.
@@ -20,10 +24,12 @@ const (
 type Site struct {
 	Settings
 	Dir      string // absolute
-	Platform Platform
+	Platform platform.Platform
+	State    state.Layout
 	Columns  []string
 	Nodes    []*Node // in the file's order
 
+	profiles      map[string]*Profile // by Key
 	settingsText  string
 	title, footer []string
 }
@@ -37,7 +43,7 @@ func Load(dir string) (*Site, error) {
 	return site, site.check()
 }
 
-// read stops short of the checks between nodes, so that a command can mend a clash.
+// read stops short of the checks between nodes, so that a command can fix a clash.
 func read(dir string) (*Site, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -51,6 +57,9 @@ func read(dir string) (*Site, error) {
 		return nil, err
 	}
 	if err := site.useSettings(text); err != nil {
+		return nil, err
+	}
+	if err := site.OpenState(); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(dir, NodesFile)
@@ -83,6 +92,7 @@ func (s *Site) parseNodes(path, text string) error {
 		node.comments = row.Comments
 		s.Nodes = append(s.Nodes, node)
 	}
+	s.Resolve()
 	return nil
 }
 
@@ -94,14 +104,16 @@ func (s *Site) addColumns(columns ...string) {
 	}
 }
 
-// State joins parts to the folder of secrets, images and generated files: the
-// system's own for the system's site, and DIR.state for a site elsewhere.
-func (s *Site) State(parts ...string) string {
-	dir := s.Head.State
-	if dir == "" && s.Dir == ThisPlatform().SiteDir {
-		dir = s.Platform.StateDir
-	} else if dir == "" {
-		dir = s.Dir + ".state"
+// stateDir is the system's own for the system's site, and DIR.state for a site elsewhere.
+func (s *Site) stateDir() string {
+	if s.Head.State == "" && s.Dir == platform.This().SiteDir {
+		return s.Platform.StateDir
 	}
-	return filepath.Join(append([]string{dir}, parts...)...)
+	return cmp.Or(s.Head.State, s.Dir+".state")
+}
+
+// OpenState sets State from what is on disk now. Load does so; call it again after Dir, Platform or STATE has changed.
+func (s *Site) OpenState() (err error) {
+	s.State, err = state.Open(s.stateDir(), s.Head.Private)
+	return err
 }

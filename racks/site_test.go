@@ -169,8 +169,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	}
 	got := ""
 	for _, node := range site.Nodes {
-		layout, _ := site.LayoutOf(node)
-		got += fmt.Sprintln(node.Name, site.ImageOf(node), layout, site.RootServerOf(node), site.Mounts[1].AppliesTo(node), node.Get("Serial No"))
+		got += fmt.Sprintln(node.Name, node.Image, node.Profile.LayoutName, node.RootServer, len(node.Profile.Mounts) == 2, node.Get("Serial No"))
 	}
 	if want := "r01n01 14.3-b small 10.5.0.1 true =A, \"B\"\nr02n01 15.1-b default 10.5.0.2 false \nspare 15.1-a default 10.5.0.1 false \n"; got != want {
 		t.Errorf("got\n%s", got)
@@ -189,7 +188,7 @@ func TestImageUseAndRollback(t *testing.T) {
 		must(t, err)
 		got := ""
 		for _, node := range site.Nodes {
-			got += site.ImageOf(node) + " "
+			got += node.Image + " "
 		}
 		if got != want {
 			t.Errorf("the nodes boot %q, want %q", got, want)

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
+	"muster/internal/state"
+
 	"github.com/google/renameio/v2"
 )
 
@@ -20,7 +20,7 @@ func Edit(dir string, change func(*Site) error) error {
 
 // EditIf is Edit, but approve sees the changed and checked site last, and may still refuse it.
 func EditIf(dir string, change, approve func(*Site) error) error {
-	unlock, err := LockDir(dir)
+	unlock, err := state.LockDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return errNoSite(dir)
 	} else if err != nil {
@@ -67,12 +67,6 @@ func (s *Site) checkReadable(nodes []byte) error {
 	return checkSettingsLimits(filepath.Join(s.Dir, SettingsFile), s.settingsText)
 }
 
-// LockDir waits for the lock on a folder. The lock ends with the process, and leaves no file.
-func LockDir(dir string) (unlock func(), err error) {
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	return func() { _ = lock.Close() }, lock.Lock()
-}
-
 func (s *Site) write(name string, data []byte) error {
 	path := filepath.Join(s.Dir, name)
 	if len(data) > MaxFileSize {
@@ -81,27 +75,5 @@ func (s *Site) write(name string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return ReplaceFile(path, data, 0o644, renameio.WithExistingPermissions())
-}
-
-// ReplaceFile leaves path wholly old or wholly new. The caller holds the lock that guards it.
-func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio.Option) error {
-	dir := filepath.Dir(path)
-	// A writer that was killed left its temporary file: the name, then a long random number.
-	leftovers, _ := filepath.Glob(filepath.Join(dir, "."+filepath.Base(path)+"[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"))
-	for _, leftover := range leftovers {
-		_ = os.Remove(leftover)
-	}
-	file, err := renameio.NewPendingFile(path, append(options, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))...)
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	defer func() { _ = file.Cleanup() }()
-	if _, err = file.Write(data); err == nil {
-		err = file.CloseAtomicallyReplace()
-	}
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", path, err)
-	}
-	return nil
+	return state.ReplaceFile(path, data, 0o644, renameio.WithExistingPermissions())
 }

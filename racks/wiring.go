@@ -16,13 +16,23 @@ func cleanHeight(text string) (string, error) {
 	return formatCount(height), err
 }
 
+// Wiring is how a node's power and console are reached. Any part may be missing.
+type Wiring struct {
+	BMC     string   // an IPMI address or a Redfish URL
+	Outlets []Outlet // one for each power supply
+	Console string   // a terminal server's HOST:PORT, or a device of the head
+}
+
+// HasRedfish says whether there is a BMC that speaks Redfish.
+func (w Wiring) HasRedfish() bool { return strings.Contains(w.BMC, "://") }
+
+// HasIPMI says whether there is a BMC that speaks IPMI.
+func (w Wiring) HasIPMI() bool { return w.BMC != "" && !w.HasRedfish() }
+
 // Outlet is one socket of a controller.
 type Outlet struct{ Controller, Plug string }
 
 func (o Outlet) String() string { return o.Controller + ":" + o.Plug }
-
-// Outlets gives the sockets that feed the node, one for each power supply.
-func (n *Node) Outlets() []Outlet { return splitOutlets(n.Get("outlet")) }
 
 // Place gives where the node is mounted.
 func (n *Node) Place() Place {
@@ -32,9 +42,6 @@ func (n *Node) Place() Place {
 	}
 	return place
 }
-
-// IsRedfish tells a Redfish URL in the bmc column from the address of an IPMI BMC.
-func IsRedfish(bmc string) bool { return strings.Contains(bmc, "://") }
 
 var (
 	hostPattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // everyChange lets qalter do all that it can without a verifier in qmaster.

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
-
-const descriptionFile = "scheduler.txt"
 
 // describe writes out what sync will put into the scheduler.
 func describe(site *racks.Site) []byte {

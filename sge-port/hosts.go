@@ -84,10 +84,10 @@ func (s *syncer) movesWithinQueue(wanted map[string][]string) bool {
 func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) error {
 	var uploads []upload
 	var changed []string
-	for _, name := range racks.SortedKeys(s.ledger.Groups) {
+	for _, name := range racks.SortedKeys(s.managedObjects.Groups) {
 		live, exists := s.groups[name]
 		_, isWanted := wanted[name]
-		kept := slices.DeleteFunc(slices.Clone(live), func(member string) bool { return s.ledger.Hosts[shortName(member)] })
+		kept := slices.DeleteFunc(slices.Clone(live), func(member string) bool { return s.managedObjects.Hosts[shortName(member)] })
 		present := shortNames(live)
 		complete := !slices.ContainsFunc(wanted[name], func(host string) bool { return !present[host] })
 		option := "-Mhgrp"
@@ -112,7 +112,7 @@ func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) err
 
 func (s *syncer) removeGroups(ctx context.Context, wanted map[string][]string) error {
 	var faults []error
-	for _, name := range racks.SortedKeys(s.ledger.Groups) {
+	for _, name := range racks.SortedKeys(s.managedObjects.Groups) {
 		if _, isWanted := wanted[name]; isWanted {
 			continue
 		}
@@ -123,7 +123,7 @@ func (s *syncer) removeGroups(ctx context.Context, wanted map[string][]string) e
 				continue
 			}
 		}
-		delete(s.ledger.Groups, name)
+		delete(s.managedObjects.Groups, name)
 	}
 	return errors.Join(faults...)
 }
@@ -148,11 +148,11 @@ func (s *syncer) removeGroup(ctx context.Context, name string) error {
 func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) error {
 	inSite, present := shortNames(wanted[allHosts]), shortNames(s.hosts)
 	var gone []string
-	for _, name := range racks.SortedKeys(s.ledger.Hosts) {
+	for _, name := range racks.SortedKeys(s.managedObjects.Hosts) {
 		if !inSite[name] && present[name] {
 			gone = append(gone, name)
 		} else if !inSite[name] {
-			delete(s.ledger.Hosts, name)
+			delete(s.managedObjects.Hosts, name)
 		}
 	}
 	if len(gone) == 0 {
@@ -179,7 +179,7 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 	}
 	for _, name := range gone {
 		if !slices.Contains(stuck, name) {
-			delete(s.ledger.Hosts, name)
+			delete(s.managedObjects.Hosts, name)
 		}
 	}
 	if len(stuck) > 0 {

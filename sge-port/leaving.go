@@ -12,8 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // closingQuota keeps jobs off hosts during an apply. Unlike qmod -d, it leaves the admin's drains as they are.
@@ -23,14 +24,14 @@ const closingQuota = "muster_closed"
 const endLimit = 10 * time.Second
 
 // closedFile exists while the quota may, so that the apply after a killed one removes it.
-func closedFile(site *racks.Site) string { return site.State("pending", "scheduler.reopen") }
+func closedFile(site *racks.Site) string { return site.State.Pending("scheduler.reopen") }
 
 // CloseHosts lets no job start on the hosts until ReopenHosts. The caller holds the lock on the state directory.
 func CloseHosts(ctx context.Context, site *racks.Site, hosts []string) error {
 	if err := ReopenHosts(ctx, site); err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(closedFile(site)), 0o755), racks.ReplaceFile(closedFile(site), nil, 0o644)); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(closedFile(site)), 0o755), state.ReplaceFile(closedFile(site), nil, 0o644)); err != nil {
 		return err
 	}
 	quota := "{\nname " + closingQuota + "\ndescription \"muster apply is changing these nodes\"\nenabled TRUE\n"
@@ -58,7 +59,7 @@ func ReopenHosts(ctx context.Context, site *racks.Site) error {
 
 // ManagedHosts lists the hosts that muster has put into the scheduler and not yet taken out.
 func ManagedHosts(site *racks.Site) ([]string, error) {
-	l, err := readLedger(site)
+	l, err := readManagedObjects(site)
 	if err != nil {
 		return nil, err
 	}

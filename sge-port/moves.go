@@ -2,18 +2,21 @@ package sge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"muster/internal/state"
+	"muster/internal/state/machines"
 	"muster/racks"
 	"muster/racks/nodeset"
 )
 
 // Grid Engine knows a node by name alone, and enables each new queue instance. So when a machine changes its
-// name or leaves, the ledger notes which of its queues were disabled, and a sync disables them under its next name.
+// name or leaves, the managedObjects notes which of its queues were disabled, and a sync disables them under its next name.
 // A queue instance cannot be disabled before it exists, so until then a quota keeps jobs off the name.
 
 const (
@@ -23,7 +26,7 @@ const (
 
 // carriedDrain is a drain that awaits its machine's next name.
 type carriedDrain struct {
-	racks.Machine
+	machines.Machine
 	Queues []string `json:"queues"`
 }
 
@@ -65,34 +68,34 @@ func (c Cell) Qmod(ctx context.Context, option string, instances []string) error
 	return nil
 }
 
-// readMoves reads the ledger, with its machines under their present names and MACs.
-func readMoves(site *racks.Site) (*ledger, error) {
-	l, err := readLedger(site)
+// readMoves reads the managedObjects, with its machines under their present names and MACs.
+func readMoves(site *racks.Site) (*managedObjects, error) {
+	l, err := readManagedObjects(site)
 	if err != nil {
 		return nil, err
 	}
-	machines, err := racks.ReadMachines(site)
+	tracker, err := machines.Read(site)
 	if err != nil {
 		return nil, err
 	}
 	if l.Machines == nil {
-		l.Machines = machines.Applied()
-		maps.DeleteFunc(l.Machines, func(name string, _ racks.Machine) bool { return !l.Hosts[name] })
+		l.Machines = tracker.Applied()
+		maps.DeleteFunc(l.Machines, func(name string, _ machines.Machine) bool { return !l.Hosts[name] })
 	}
-	l.Machines.Refresh(machines)
+	l.Machines.Refresh(tracker)
 	for i := range l.Drains {
-		l.Drains[i].Machine = machines.Now(l.Drains[i].Machine)
+		l.Drains[i].Machine = tracker.Now(l.Drains[i].Machine)
 	}
 	return l, nil
 }
 
 // moved lists the hosts whose machine now has another name, or none.
-func (l *ledger) moved() []string {
+func (l *managedObjects) moved() []string {
 	return slices.DeleteFunc(racks.SortedKeys(l.Machines), func(host string) bool { return l.Machines[host].Name == host })
 }
 
 // arriving gives the queues to disable, by the name of each drained machine that is in the site.
-func (l *ledger) arriving() map[string][]string {
+func (l *managedObjects) arriving() map[string][]string {
 	queues := map[string][]string{}
 	for _, drain := range l.Drains {
 		if drain.Name != "" {
@@ -103,7 +106,7 @@ func (l *ledger) arriving() map[string][]string {
 }
 
 // takenOver lists the hosts whose name goes to a machine that the scheduler has known by another.
-func (l *ledger) takenOver() (hosts []string) {
+func (l *managedObjects) takenOver() (hosts []string) {
 	arriving := l.arriving()
 	for _, host := range l.moved() {
 		arriving[l.Machines[host].Name] = nil
@@ -112,8 +115,8 @@ func (l *ledger) takenOver() (hosts []string) {
 }
 
 // noteMoves records the drains of the machines that move, and makes the site's names the scheduler's.
-func (l *ledger) noteMoves(site *racks.Site, hosts map[string]hostQueues) {
-	present := racks.TableOf(site.Nodes)
+func (l *managedObjects) noteMoves(site *racks.Site, hosts map[string]hostQueues) {
+	present := machines.TableOf(site.Nodes)
 	for _, name := range l.moved() {
 		host, machine := hosts[name], l.Machines[name]
 		if len(host.disabled) == 0 || slices.Contains(l.Vacated, name) { // then the drain is an earlier machine's
@@ -141,7 +144,7 @@ func instancesOf(host string, present, queues []string, among bool) (instances [
 	return instances
 }
 
-func (c Cell) disableArrivals(ctx context.Context, l *ledger, hosts map[string]hostQueues) error {
+func (c Cell) disableArrivals(ctx context.Context, l *managedObjects, hosts map[string]hostQueues) error {
 	var instances []string
 	for name, queues := range l.arriving() {
 		instances = append(instances, instancesOf(name, hosts[name].all, queues, true)...)
@@ -153,7 +156,7 @@ func (c Cell) disableArrivals(ctx context.Context, l *ledger, hosts map[string]h
 // has already, if a drained machine is to take it. What it cannot do without qmaster is left to the sync.
 func PrepareMoves(ctx context.Context, site *racks.Site) error {
 	l, err := readMoves(site)
-	if err != nil || l.saved == nil {
+	if err != nil || !l.onDisk {
 		return err
 	}
 	takenOver := l.takenOver()
@@ -187,7 +190,7 @@ func Unsettled(site *racks.Site, nodes []*racks.Node) ([]string, error) {
 
 // beginMoves comes before a sync adds or removes a host.
 func (s *syncer) beginMoves(ctx context.Context) (err error) {
-	l := s.ledger
+	l := s.managedObjects
 	var hosts map[string]hostQueues
 	if len(l.moved())+len(l.arriving())+len(l.Vacated) > 0 {
 		if hosts, err = s.queuesByHost(ctx); err != nil {
@@ -221,7 +224,7 @@ func (s *syncer) beginMoves(ctx context.Context) (err error) {
 
 // finishMoves comes once the queue has its hosts. It disables the new names, and enables those that drained machines left.
 func (s *syncer) finishMoves(ctx context.Context, _ map[string][]string) error {
-	l := s.ledger
+	l := s.managedObjects
 	arriving := l.arriving()
 	if s.dryRun || len(arriving)+len(l.Vacated) == 0 {
 		return nil
@@ -252,9 +255,9 @@ func (s *syncer) finishMoves(ctx context.Context, _ map[string][]string) error {
 	return fmt.Errorf("%s stays drained while it has jobs from before its machine was renamed; apply again once they end", nodeset.Fold(l.Vacated))
 }
 
-// setMovingQuota closes just these hosts. It saves the ledger first, so that a kill orphans no quota.
+// setMovingQuota closes just these hosts. It saves the managedObjects first, so that a kill orphans no quota.
 func (s *syncer) setMovingQuota(ctx context.Context, hosts []string) error {
-	l := s.ledger
+	l := s.managedObjects
 	l.HasMovingQuota = l.HasMovingQuota || len(hosts) > 0
 	if err := l.save(); err != nil || !l.HasMovingQuota {
 		return err
@@ -278,9 +281,9 @@ func (s *syncer) setMovingQuota(ctx context.Context, hosts []string) error {
 	if !exists {
 		return s.send(ctx, []upload{{"-Arqs", movingQuota, quota + "}\n"}})
 	}
-	file := s.site.State(movingQuota)
+	file := s.site.State.Pending(movingQuota)
 	defer func() { _ = os.Remove(file) }()
-	if err := racks.ReplaceFile(file, []byte(quota+"}\n"), 0o644); err != nil {
+	if err := errors.Join(os.MkdirAll(s.site.State.Pending(), 0o755), state.ReplaceFile(file, []byte(quota+"}\n"), 0o644)); err != nil {
 		return err
 	}
 	_, err = s.Run(ctx, "qconf", "-Mrqs", file, movingQuota) // without the name, it would replace every quota

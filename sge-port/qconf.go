@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // Cell drives a Grid Engine cell, through its commands only.

@@ -39,13 +39,13 @@ func (s *syncer) updateQueue(ctx context.Context, wanted map[string][]string) (e
 	queue = including(queue, "hostlist", allHosts)
 	queue = including(queue, "pe_list", racks.SortedKeys(environments(s.site))...)
 	queue = withSlots(queue, wanted)
-	if s.ledger.QueueIsStale || !slices.Equal(queue, s.queue) {
+	if s.managedObjects.QueueIsStale || !slices.Equal(queue, s.queue) {
 		if err := s.change(ctx, what+Queue, upload{option, Queue, queue.String()}); err != nil {
 			return err
 		}
 	}
 	s.record(Queue, settings)
-	s.ledger.QueueIsStale = false
+	s.managedObjects.QueueIsStale = false
 	return nil
 }
 

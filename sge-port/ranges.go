@@ -41,7 +41,7 @@ func (s *syncer) boundRanges(ctx context.Context, _ map[string][]string) error {
 		if err != nil || (s.dryRun && !slices.Contains(s.environments, name)) {
 			return err
 		}
-		lastSet := s.ledger.Values[name+" slot bound"]
+		lastSet := s.managedObjects.Values[name+" slot bound"]
 		err = s.once(name, "slot bound", slots, func() error {
 			dump, err := s.Run(ctx, "qconf", "-sp", name)
 			environment := parseObject(dump)

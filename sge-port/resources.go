@@ -39,7 +39,7 @@ func (s *syncer) addShareTree(ctx context.Context, _ map[string][]string) error 
 	})
 }
 
-// once calls set unless the ledger has the value.
+// once calls set unless the managedObjects has the value.
 func (s *syncer) once(kind, name, value string, set func() error) error {
 	settings := s.unapplied(kind, object{{name, value}})
 	if len(settings) == 0 {

@@ -11,8 +11,9 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 var (
@@ -77,7 +78,7 @@ func setSecurityMode(ctx context.Context, site *racks.Site) error {
 		// The listeners share one MUNGE context with no lock, so two refusals at once could free its message twice.
 		text = listenerLine.ReplaceAll(text, []byte("${1}1"))
 	}
-	return racks.ReplaceFile(bootstrapFile(site), securityLine.ReplaceAll(text, []byte("${1}"+securityMode(site))), 0o644)
+	return state.ReplaceFile(bootstrapFile(site), securityLine.ReplaceAll(text, []byte("${1}"+securityMode(site))), 0o644)
 }
 
 // CheckMunge refuses to switch MUNGE on while the head or a running node could not follow.
@@ -92,7 +93,7 @@ func CheckMunge(ctx context.Context, site *racks.Site) error {
 	if racks.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
 		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install today's gridengine package")
 	}
-	if saved, _ := os.ReadFile(site.State(descriptionFile)); len(saved) == 0 || saysMunge(saved) {
+	if saved, _ := os.ReadFile(site.State.SchedulerDescription()); len(saved) == 0 || saysMunge(saved) {
 		return nil // no node has joined without MUNGE, or an apply that was cut short has asked already
 	}
 	readings, err := CellOf(site).Readings(ctx)

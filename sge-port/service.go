@@ -9,8 +9,9 @@ import (
 	"path"
 	"slices"
 
+	"muster/internal/command"
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 	"muster/sge-port/jail"
 )
 
@@ -46,12 +47,12 @@ func Service(site *racks.Site) (service.Service, error) {
 		Name: "scheduler",
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
 		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
-			Path: site.State(descriptionFile), Data: describe(site),
+			Path: site.State.SchedulerDescription(), Data: describe(site),
 			NeedsRestart: func(old, updated []byte) bool { return saysMunge(old) != saysMunge(updated) },
 		}),
 		Prepare: func(ctx context.Context) error {
 			if platform.SGETools != "" {
-				if _, err := service.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name); err != nil {
+				if _, err := command.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name); err != nil {
 					return err
 				}
 			}
@@ -63,7 +64,7 @@ func Service(site *racks.Site) (service.Service, error) {
 			return sync(ctx, site, dryRun, report)
 		},
 		NodeFiles: nodeFiles,
-		NodeSettings: func(*racks.Node) map[string]string {
+		NodeSettings: func(*racks.Profile) map[string]string {
 			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name, "sge_execd_security": securityMode(site)}
 		},
 		Monitors: []service.Monitor{{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", platform.NagiosPlugins, ExecdPort)}},

@@ -64,11 +64,11 @@ func (o object) withAll(settings object) object {
 
 // unapplied picks the values that muster has not set yet.
 func (s *syncer) unapplied(name string, wanted object) object {
-	return slices.DeleteFunc(slices.Clone(wanted), func(a attribute) bool { return s.ledger.Values[name+" "+a.name] == a.value })
+	return slices.DeleteFunc(slices.Clone(wanted), func(a attribute) bool { return s.managedObjects.Values[name+" "+a.name] == a.value })
 }
 
 func (s *syncer) record(name string, settings object) {
 	for _, setting := range settings {
-		s.ledger.Values[name+" "+setting.name] = setting.value
+		s.managedObjects.Values[name+" "+setting.name] = setting.value
 	}
 }

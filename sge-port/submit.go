@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // Resources that verify-job.sh requests for a job.

@@ -15,10 +15,10 @@ import (
 // syncer makes the scheduler match the site.
 type syncer struct {
 	Cell
-	site   *racks.Site
-	ledger *ledger
-	dryRun bool
-	report func(string)
+	site           *racks.Site
+	managedObjects *managedObjects
+	dryRun         bool
+	report         func(string)
 
 	// What the scheduler holds.
 	hosts, submitHosts, queues, environments []string
@@ -29,7 +29,7 @@ type syncer struct {
 func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
 	s := &syncer{Cell: CellOf(site), site: site, dryRun: dryRun, report: report}
 	var err error
-	if s.ledger, err = readMoves(site); err != nil {
+	if s.managedObjects, err = readMoves(site); err != nil {
 		return err
 	}
 	if err := s.survey(ctx); err != nil && dryRun {
@@ -39,19 +39,19 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 		return err
 	}
 	if s.queue == nil { // a new cell has none of the values that muster set in an earlier one
-		clear(s.ledger.Values)
+		clear(s.managedObjects.Values)
 	}
 	if err := s.beginMoves(ctx); err != nil {
 		return err
 	}
 	wanted := hostGroups(site)
 	for _, node := range site.Nodes {
-		s.ledger.Hosts[node.Name] = true
+		s.managedObjects.Hosts[node.Name] = true
 	}
 	for group := range wanted {
-		s.ledger.Groups[group] = true
+		s.managedObjects.Groups[group] = true
 	}
-	s.ledger.QueueIsStale = s.ledger.QueueIsStale || s.movesWithinQueue(wanted)
+	s.managedObjects.QueueIsStale = s.managedObjects.QueueIsStale || s.movesWithinQueue(wanted)
 	if err := s.saveLedger(); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (s *syncer) saveLedger() error {
 	if s.dryRun {
 		return nil
 	}
-	return s.ledger.save()
+	return s.managedObjects.save()
 }
 
 func (s *syncer) survey(ctx context.Context) error {

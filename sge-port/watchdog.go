@@ -13,8 +13,9 @@ import (
 
 	"golang.org/x/sync/singleflight"
 
-	"muster/racks"
-	"muster/racks/service"
+	"muster/internal/command"
+	"muster/internal/service"
+	"muster/internal/state"
 )
 
 // No time limit on a command tells a hung qmaster from one with much to do. But qping is answered by
@@ -67,7 +68,7 @@ func (c Cell) runWatched(ctx context.Context, argv []string) (string, error) {
 			cancel(errHung)
 		}
 	})
-	out, err := service.RunWith(ctx, c.environment(), argv...)
+	out, err := command.RunWith(ctx, c.environment(), argv...)
 	cancel(nil)
 	watching.Wait()
 	if err == nil {
@@ -78,7 +79,7 @@ func (c Cell) runWatched(ctx context.Context, argv []string) (string, error) {
 	return out, err
 }
 
-// LockDir is racks.LockDir for a caller that will ask qmaster. The lock's holder may be waiting
+// LockDir is state.LockDir for a caller that will ask qmaster. The lock's holder may be waiting
 // for a hung one, so it watches meanwhile: commands that queue up do not add their waits together.
 func (c Cell) LockDir(ctx context.Context, dir string) (unlock func(), err error) {
 	locked := make(chan struct{})
@@ -86,7 +87,7 @@ func (c Cell) LockDir(ctx context.Context, dir string) (unlock func(), err error
 	watching.Go(func() { c.watch(ctx, locked) })
 	defer watching.Wait()
 	defer close(locked)
-	return racks.LockDir(dir)
+	return state.LockDir(dir)
 }
 
 // ping notes silence and nothing else: a qmaster that is down fails the command itself.

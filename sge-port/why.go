@@ -87,7 +87,7 @@ func whyBarred(job request, more details) (cause string, text []string) {
 	switch start := time.Unix(more.NotBefore, 0); {
 	case strings.Contains(job.State, "E"):
 		return "error", slices.Concat(say("It failed to start:"), firstFew(more.Errors),
-			say("Mend that and run `qmod -cj %d` to try again, or delete it with `qdel %[1]d`.", job.ID))
+			say("Fix that and run `qmod -cj %d` to try again, or delete it with `qdel %[1]d`.", job.ID))
 	case len(before) > 0:
 		return "dependency", say("It waits for job %s to end.", strings.Join(before, " and "))
 	case strings.Contains(job.State, "h"):

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the folder of release sets: $FREEBSD_SETS, or the cache, into which it downloads a release if it is empty.
+# Prints the directory of release sets: $FREEBSD_SETS, or the cache, into which it downloads a release if it is empty.
 
 set -eu
 sets=${FREEBSD_SETS:-${XDG_CACHE_HOME:-$HOME/.cache}/muster/freebsd-sets}
@@ -8,7 +8,7 @@ if [ -z "${FREEBSD_SETS-}" ] && [ ! -f "$sets/MANIFEST" ]; then
 	bin/muster image fetch 15.1 "$sets" >&2
 fi
 if [ ! -f "$sets/MANIFEST" ]; then
-	echo "$sets is not a folder of release sets: it has no MANIFEST" >&2
+	echo "$sets is not a directory of release sets: it has no MANIFEST" >&2
 	exit 1
 fi
 realpath "$sets"

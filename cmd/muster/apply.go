@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/apply"
+	"muster/internal/ops/apply"
 )
 
 func init() { register(applyCommand) }

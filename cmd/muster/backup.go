@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/bacula"
 	"muster/racks"
+	"muster/services/bacula"
 )
 
 func init() { register(backupCommand) }

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/bacula"
-	"muster/internal/access"
-	"muster/internal/apply"
+	"muster/internal/ops/apply"
 	"muster/racks"
+	"muster/services/accounts"
+	"muster/services/bacula"
 )
 
 func backupRestoreCommand() *cobra.Command {
@@ -21,8 +21,8 @@ func backupRestoreCommand() *cobra.Command {
 	var before time.Time
 	command := &cobra.Command{
 		Use:   "restore PATH... --to DIR",
-		Short: "Bring back files and folders",
-		Long: `Bring back files and folders as they were at the last backup. They appear under DIR with
+		Short: "Bring back files and directories",
+		Long: `Bring back files and directories as they were at the last backup. They appear under DIR with
 their whole paths, so --to / puts them back in place, over what is there. They keep their owners, modes,
 times, links, ACLs and extended attributes.`,
 		Example: "  muster backup restore /home/ada/thesis --to /var/tmp/old --before 2026-03-01",
@@ -46,7 +46,7 @@ times, links, ACLs and extended attributes.`,
 			return err
 		}),
 	}
-	command.Flags().StringVar(&dest, "to", "", "the folder `DIR` to restore under")
+	command.Flags().StringVar(&dest, "to", "", "the directory `DIR` to restore under")
 	command.Flags().TimeVar(&before, "before", time.Time{}, []string{time.DateTime, "2006-01-02 15:04", time.DateOnly}, "use the last backup before this local `TIME`, as in 2026-03-01 12:00")
 	_ = command.MarkFlagRequired("to")
 	return command
@@ -59,7 +59,7 @@ func backupRebuildCommand() *cobra.Command {
 		Use:   "rebuild VOLUMES",
 		Short: "Rebuild a head from its backup volumes alone",
 		Long: `Bring back the site, its secrets, the scheduler's spool, Bacula's catalog, the homes and the images,
-then apply. The machine needs the head's name, address and packages. VOLUMES is their folder, or a tape drive.`,
+then apply. The machine needs the head's name, address and packages. VOLUMES is their directory, or a tape drive.`,
 		Example: "  muster backup rebuild /backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -73,7 +73,7 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 			if err := errors.Join(dirErr, sourceErr, err); err != nil {
 				return err
 			}
-			return rebuildHead(command.Context(), &bacula.Shelf{Source: source, Tape: tape, Work: work}, dir, force)
+			return rebuildHead(command.Context(), &bacula.OfflineVolumes{Source: source, Tape: tape, Work: work}, dir, force)
 		},
 	}
 	command.Flags().StringVar(&tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
@@ -81,12 +81,12 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 	return command
 }
 
-func rebuildHead(ctx context.Context, shelf *bacula.Shelf, dir string, force bool) error {
-	name, err := shelf.FindHead(ctx, note)
+func rebuildHead(ctx context.Context, volumes *bacula.OfflineVolumes, dir string, force bool) error {
+	name, err := volumes.FindHead(ctx, note)
 	if err != nil {
 		return err
 	}
-	site, err := shelf.Preview(ctx, dir)
+	site, err := volumes.Preview(ctx, dir)
 	if err == nil {
 		err = apply.CheckHead(site)
 	}
@@ -95,7 +95,7 @@ func rebuildHead(ctx context.Context, shelf *bacula.Shelf, dir string, force boo
 	}
 	note("restoring the site, its secrets, the scheduler and the catalog from %s", name)
 	options := apply.Options{Force: force, Changes: os.Stderr}
-	if err = shelf.Install(ctx, site); err == nil {
+	if err = volumes.Install(ctx, site); err == nil {
 		err = apply.Only(ctx, site, options, bacula.ServiceNames...)
 	}
 	if err != nil {
@@ -106,7 +106,7 @@ func rebuildHead(ctx context.Context, shelf *bacula.Shelf, dir string, force boo
 		return err
 	}
 	// Lost homes are no reason to leave the cluster down.
-	restoreErr := errors.Join(addAccounts(ctx, site), director.RestoreHeadAttributes(ctx, shelf), director.RestoreRest(ctx))
+	restoreErr := errors.Join(addAccounts(ctx, site), director.RestoreHeadAttributes(ctx, volumes), director.RestoreRest(ctx))
 	if _, err = apply.Apply(ctx, dir, options); err == nil && restoreErr == nil {
 		note("the head is rebuilt; reboot the nodes, whose NFS mounts are stale, and run `muster backup run`")
 	}
@@ -115,10 +115,10 @@ func rebuildHead(ctx context.Context, shelf *bacula.Shelf, dir string, force boo
 
 // addAccounts goes before the restore, since FreeBSD's ACLs are saved by name and cannot be set for an unknown one.
 func addAccounts(ctx context.Context, site *racks.Site) error {
-	if err := access.CheckUsers(ctx, site); err != nil {
+	if err := accounts.CheckUsers(ctx, site); err != nil {
 		return err
 	}
-	made, err := access.MadeAccounts(site)
+	made, err := accounts.MadeAccounts(site)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func addAccounts(ctx context.Context, site *racks.Site) error {
 	}
 	// A home that exists gets no skeleton files, which its user may have deleted.
 	for name, user := range site.Users {
-		home := access.Home(name)
+		home := accounts.Home(name)
 		if _, err := os.Lstat(home); err == nil {
 			continue
 		}
@@ -137,5 +137,5 @@ func addAccounts(ctx context.Context, site *racks.Site) error {
 			return err
 		}
 	}
-	return access.Users(site).Sync(ctx, false, func(change string) { note("users: %s", change) })
+	return accounts.Users(site).Sync(ctx, false, func(change string) { note("users: %s", change) })
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"muster/racks/console"
-	"muster/racks/service"
+	"muster/internal/service"
+	"muster/services/console"
 )
 
 func init() { register(consoleCommand) }

@@ -14,8 +14,8 @@ func copyCommand() *cobra.Command {
 	ssh := sshFlags{gather: true}
 	command := &cobra.Command{
 		Use:   "copy SOURCE DEST SET...",
-		Short: "Copy a file or folder to nodes",
-		Long: `Copy SOURCE to DEST on each node, or into DEST if that is a folder. Modes are kept.
+		Short: "Copy a file or directory to nodes",
+		Long: `Copy SOURCE to DEST on each node, or into DEST if that is a directory. Modes are kept.
 A node changes nothing until it has received everything, and then replaces each file whole.`,
 		Example: "  muster copy input.dat /localscratch @rack3",
 		Args:    cobra.MinimumNArgs(3),

@@ -88,28 +88,28 @@ func (d *discovery) run() error {
 		note("no unknown machine has asked for DHCP within %s", d.since)
 		return nil
 	case d.long:
-		return printTable(strangerRows(found))
+		return printTable(unknownMACRows(found))
 	}
 	return d.take(found)
 }
 
-func (d *discovery) look(since time.Time) ([]dhcptftp.Stranger, error) {
+func (d *discovery) look(since time.Time) ([]dhcptftp.UnknownMAC, error) {
 	site, err := racks.Load(siteDir())
 	if err != nil {
 		return nil, err
 	}
-	found, err := dhcptftp.Strangers(site, since)
-	return slices.DeleteFunc(found, func(s dhcptftp.Stranger) bool {
+	found, err := dhcptftp.UnknownMACs(site, since)
+	return slices.DeleteFunc(found, func(s dhcptftp.UnknownMAC) bool {
 		return !strings.HasPrefix(strings.ReplaceAll(s.MAC, ":", ""), d.prefix)
 	}), err
 }
 
 // follow leaves the order to the log, so machines that start during an apply keep their places.
-func (d *discovery) follow(since time.Time, early []dhcptftp.Stranger) error {
+func (d *discovery) follow(since time.Time, early []dhcptftp.UnknownMAC) error {
 	seen, started := map[string]bool{}, time.Now()
-	for _, stranger := range early {
-		seen[stranger.MAC] = true
-		note("passing over %s, which has been asking since %s", stranger.MAC, stranger.First.Format(time.Stamp))
+	for _, unknownMAC := range early {
+		seen[unknownMAC.MAC] = true
+		note("passing over %s, which has been asking since %s", unknownMAC.MAC, unknownMAC.First.Format(time.Stamp))
 	}
 	note("watching: power the machines on one by one; Ctrl-C ends it")
 	for taken := 0; d.count == 0 || taken < int(d.count); time.Sleep(time.Second / 2) {
@@ -119,7 +119,7 @@ func (d *discovery) follow(since time.Time, early []dhcptftp.Stranger) error {
 			break
 		}
 		found, err := d.look(since)
-		if found = slices.DeleteFunc(found, func(s dhcptftp.Stranger) bool { return seen[s.MAC] }); d.count > 0 {
+		if found = slices.DeleteFunc(found, func(s dhcptftp.UnknownMAC) bool { return seen[s.MAC] }); d.count > 0 {
 			found = found[:min(len(found), int(d.count)-taken)]
 		}
 		if err == nil && len(found) > 0 {
@@ -128,21 +128,21 @@ func (d *discovery) follow(since time.Time, early []dhcptftp.Stranger) error {
 		if err != nil {
 			return err
 		}
-		for _, stranger := range found {
-			seen[stranger.MAC], taken = true, taken+1
+		for _, unknownMAC := range found {
+			seen[unknownMAC.MAC], taken = true, taken+1
 		}
 	}
 	return nil
 }
 
 // take prints the machines, or adds them.
-func (d *discovery) take(found []dhcptftp.Stranger) error {
+func (d *discovery) take(found []dhcptftp.UnknownMAC) error {
 	cell := func(number uint16) string { return strings.TrimPrefix(strconv.Itoa(int(number)), "0") }
 	var macs []string
 	table := &racks.Table{Columns: racks.BaseColumns}
-	for _, stranger := range found {
-		macs = append(macs, stranger.MAC)
-		table.Rows = append(table.Rows, racks.Row{Cells: []string{"", stranger.MAC, "", cell(d.rack), cell(d.unit), cell(d.cores), strings.Join(d.groups, " ")}})
+	for _, unknownMAC := range found {
+		macs = append(macs, unknownMAC.MAC)
+		table.Rows = append(table.Rows, racks.Row{Cells: []string{"", unknownMAC.MAC, "", cell(d.rack), cell(d.unit), cell(d.cores), strings.Join(d.groups, " ")}})
 		if d.unit > 0 {
 			d.unit++
 		}
@@ -157,7 +157,7 @@ func (d *discovery) take(found []dhcptftp.Stranger) error {
 	return applyEdit(d.command)
 }
 
-func strangerRows(found []dhcptftp.Stranger) [][]string {
+func unknownMACRows(found []dhcptftp.UnknownMAC) [][]string {
 	rows := [][]string{{"MAC", "FIRST", "LAST", "REQUESTS", "ADDRESS"}}
 	for _, s := range found {
 		address, _ := s.Address.MarshalText()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/doctor"
+	"muster/internal/ops/doctor"
 )
 
 func init() { register(doctorCommand) }
@@ -17,9 +17,9 @@ func doctorCommand() *cobra.Command {
 	var probe probeFlag
 	command := &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the head from DHCP to qmaster, and say how to mend it",
+		Short: "Check the head from DHCP to qmaster, and say how to fix it",
 		Long: `Check each link of the head's chain, in the order in which a booting node needs it. It changes nothing.
-Mend the first failure first: later ones often follow from it. The exit status is 1 if a check fails.
+Fix the first failure first: later ones often follow from it. The exit status is 1 if a check fails.
 ` + probeHelp,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) (err error) {
@@ -43,8 +43,8 @@ Mend the first failure first: later ones often follow from it. The exit status i
 func findingLines(findings []doctor.Finding) (lines []string) {
 	for _, finding := range findings {
 		lines = append(lines, fmt.Sprintf("%-8s %-9s %s", finding.State, finding.Check, strings.Join(strings.Fields(finding.Detail), " ")))
-		if finding.Mend != "" {
-			lines = append(lines, fmt.Sprintf("%18s mend: %s", "", finding.Mend))
+		if finding.Fix != "" {
+			lines = append(lines, fmt.Sprintf("%18s fix: %s", "", finding.Fix))
 		}
 	}
 	return lines

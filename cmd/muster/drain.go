@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/drain"
-	"muster/internal/health"
+	"muster/internal/ops/drain"
 	"muster/racks"
 	"muster/racks/nodeset"
+	"muster/services/health"
 )
 
 func init() { register(drainCommand, resumeCommand) }
@@ -48,7 +48,7 @@ func resumeCommand() *cobra.Command {
 		Use:   "resume SET...",
 		Short: "Let drained nodes take jobs again",
 		Long: `Let drained nodes take jobs again. A node that an upgrade holds as well stays drained, and the
-exit status is 1. A node with a fault takes no jobs until that is mended.`,
+exit status is 1. A node with a fault takes no jobs until that is fixed.`,
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/apply"
+	"muster/internal/ops/apply"
 	"muster/racks"
 )
 
@@ -40,7 +40,7 @@ func applyEdit(command *cobra.Command) error {
 		return nil
 	}
 	if _, err := apply.Apply(command.Context(), siteDir(), apply.Options{Force: forces(command), Changes: os.Stderr}); err != nil {
-		return fmt.Errorf("the site is saved, but not wholly applied; mend this and run `muster apply`:\n%w", err)
+		return fmt.Errorf("the site is saved, but not fully applied; fix this and run `muster apply`:\n%w", err)
 	}
 	return nil
 }

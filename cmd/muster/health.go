@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
 	"muster/internal/fanout"
-	"muster/internal/health"
 	"muster/racks"
+	"muster/services/health"
 )
 
 func init() { register(healthCommand) }
@@ -76,9 +75,9 @@ func healthAcceptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := access.AsRoot(site)
+			options := fanout.AsRoot(site)
 			options.CommandTimeout = 2 * time.Minute
-			outputs, err := fanout.Gather(command.Context(), access.Targets(running), "/usr/libexec/muster/fetch-settings", options)
+			outputs, err := fanout.Gather(command.Context(), fanout.Targets(running), "/usr/libexec/muster/fetch-settings", options)
 			var results []fanout.Result
 			for _, output := range outputs {
 				results = append(results, output.Result)

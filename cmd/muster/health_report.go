@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/health"
 	"muster/racks"
+	"muster/services/health"
 )
 
 func healthHistoryCommand() *cobra.Command {

@@ -19,7 +19,7 @@ func imageCommand() *cobra.Command {
 		thenApply(imageUseCommand()), thenApply(imageRollbackCommand()), imageRemoveCommand())
 }
 
-func storeOf(site *racks.Site) image.Store { return image.Store{Dir: site.State("images")} }
+func storeOf(site *racks.Site) image.Store { return image.Store{Dir: site.State.Images()} }
 
 func loadStore() (*racks.Site, image.Store, error) {
 	site, err := racks.Load(siteDir())
@@ -43,7 +43,7 @@ func completeImages(*cobra.Command, []string, string) (names []string, _ cobra.S
 // nodesBooting gives the nodes that are set to boot an image.
 func nodesBooting(site *racks.Site, name string) (nodes []*racks.Node) {
 	for _, node := range site.Nodes {
-		if site.ImageOf(node) == name {
+		if node.Image == name {
 			nodes = append(nodes, node)
 		}
 	}
@@ -92,7 +92,7 @@ func imageListCommand() *cobra.Command {
 func imagePathCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "path NAME",
-		Short:             "Print the folder that is an image's root",
+		Short:             "Print the directory that is an image's root",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeImages,
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -48,11 +48,11 @@ Nothing boots it until "muster image use" says so. A failed build leaves only it
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&recipe.SetsDir, "sets", "", "a folder with MANIFEST, base.txz and kernel.txz")
+	flags.StringVar(&recipe.SetsDir, "sets", "", "a directory with MANIFEST, base.txz and kernel.txz")
 	flags.StringVar(&release, "release", "", "download the sets of this release, such as 15.1")
 	flags.StringVar(&mirror, "mirror", image.ReleasesURL, "where releases are downloaded from")
 	flags.StringVarP(&recipe.Config, "config", "c", "", "a nanobsd-style config")
-	flags.StringVar(&store.Dir, "store", "", "build into this folder, with no site")
+	flags.StringVar(&store.Dir, "store", "", "build into this directory, with no site")
 	command.MarkFlagsOneRequired("sets", "release")
 	command.MarkFlagsMutuallyExclusive("sets", "release")
 	return command
@@ -72,7 +72,7 @@ func imageFetchCommand() *cobra.Command {
 	var mirror string
 	command := &cobra.Command{
 		Use:   "fetch VERSION DIR",
-		Short: "Download a release's sets into a folder, and check them",
+		Short: "Download a release's sets into a directory, and check them",
 		Args:  cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
 			name, err := image.ReleaseName(args[0])

@@ -10,12 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
 	"muster/internal/fanout"
-	"muster/internal/upgrade"
+	"muster/internal/ops/upgrade"
 	"muster/racks"
 	"muster/racks/nodeset"
-	"muster/racks/secrets"
 )
 
 func imageRemoveCommand() *cobra.Command {
@@ -62,12 +60,12 @@ func checkUnassigned(site *racks.Site, name string) error {
 }
 
 func checkNotRunning(ctx context.Context, site *racks.Site, name string) error {
-	if _, err := os.Stat(secrets.AdminKeyFile(site)); os.IsNotExist(err) {
+	if _, err := os.Stat(site.State.AdminKey()); os.IsNotExist(err) {
 		return nil // the site was never applied, so no node has booted
 	}
-	options := access.AsRoot(site)
+	options := fanout.AsRoot(site)
 	options.CommandTimeout = time.Minute
-	answers, err := fanout.Gather(ctx, access.Targets(site.Nodes), "[ ! -e /etc/muster-image ] || cat /etc/muster-image", options)
+	answers, err := fanout.Gather(ctx, fanout.Targets(site.Nodes), "[ ! -e /etc/muster-image ] || cat /etc/muster-image", options)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/upgrade"
+	"muster/internal/ops/upgrade"
 	"muster/racks"
 )
 
@@ -76,7 +76,7 @@ func noteNextBoot(sets []string) error {
 	site, nodes, err := loadNodes(sets)
 	byImage := map[string][]*racks.Node{}
 	for _, node := range nodes {
-		byImage[site.ImageOf(node)] = append(byImage[site.ImageOf(node)], node)
+		byImage[node.Image] = append(byImage[node.Image], node)
 	}
 	for _, name := range racks.SortedKeys(byImage) {
 		note("%s will boot %s next", racks.Fold(byImage[name]), name)

@@ -40,7 +40,7 @@ func labUpCommand() *cobra.Command {
 	}
 	command.Flags().IntVar(&options.Nodes, "nodes", 2, "the number of nodes")
 	freeBSD := &options.FreeBSD
-	command.Flags().StringVar(&freeBSD.Sets, "freebsd", "", "boot real FreeBSD nodes under QEMU, from this folder of release sets")
+	command.Flags().StringVar(&freeBSD.Sets, "freebsd", "", "boot real FreeBSD nodes under QEMU, from this directory of release sets")
 	command.Flags().StringVar(&freeBSD.HeadBinary, "freebsd-head", "", "run the head under QEMU too, with this FreeBSD build of muster")
 	command.Flags().StringVar(&freeBSD.Packages, "packages", "", "the .pkg files for their image (default ~/.cache/muster/packages)")
 	command.Flags().IntVar(&freeBSD.MemoryMB, "memory", 0, "each FreeBSD node's memory in MB (default 4608 for the first, 1024 for others)")

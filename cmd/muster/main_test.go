@@ -36,7 +36,7 @@ func exits(script *testscript.TestScript, _ bool, args []string) {
 }
 
 func TestPortHasTheSameVersion(t *testing.T) {
-	port, err := os.ReadFile("../../release/port/Makefile")
+	port, err := os.ReadFile("../../packages/release/port/Makefile")
 	if err != nil || !strings.Contains(string(port), "DISTVERSION=\t"+version+"\n") {
 		t.Fatalf("the port is not at %s: %v", version, err)
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/status"
+	"muster/internal/nodestate"
 	"muster/racks"
 )
 
@@ -21,7 +21,7 @@ func nodesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "nodes [SET...]",
 		Short: "List nodes",
-		Long: "List nodes, a name a line. The states are: " + strings.Join(status.States, ", ") + `.
+		Long: "List nodes, a name a line. The states are: " + strings.Join(nodestate.States, ", ") + `.
 On a machine that is not the site's head, --state connects to nothing unless given --probe:
 every node is unknown, and asking for another state fails.`,
 		Example:           "  muster nodes @rack3 --state reachable --state execd-down",
@@ -58,13 +58,13 @@ every node is unknown, and asking for another state fails.`,
 	flags.StringArrayVar(&states, "state", nil, "only nodes in this state; a,b is either, and repeating the flag is both")
 	probe.addTo(command)
 	command.MarkFlagsMutuallyExclusive("fold", "long", "csv", "json")
-	_ = command.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(status.States, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(nodestate.States, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
 
 func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string, probe probeFlag) (chosen []*racks.Node, err error) {
 	for word := range strings.SplitSeq(strings.Join(states, ","), ",") {
-		if err := status.CheckState(word); err != nil {
+		if err := nodestate.CheckState(word); err != nil {
 			return nil, usageError{err}
 		}
 	}

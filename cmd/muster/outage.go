@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/boot"
-	"muster/internal/outage"
+	"muster/internal/ops/boot"
+	"muster/internal/ops/outage"
 	"muster/racks"
 )
 
@@ -33,7 +33,7 @@ and stop qmaster. Waiting jobs are kept. The head stays up, and is safe to shut 
 			}
 			ctx, stop := interruptible(command)
 			defer stop()
-			options := boot.Patiently(site)
+			options := boot.DefaultOptions(site)
 			options.Say = note
 			results, err := outage.Start(ctx, options, grace, force)
 			if err = reportBoots(results, "off", err); err == nil {

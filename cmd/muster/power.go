@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/boot"
+	"muster/internal/ops/boot"
 	"muster/racks"
 	"muster/racks/nodeset"
 )
@@ -40,7 +40,7 @@ func addBootFlags(command *cobra.Command) *bootFlags {
 }
 
 func (f *bootFlags) options(site *racks.Site) (boot.Options, error) {
-	options := boot.Patiently(site)
+	options := boot.DefaultOptions(site)
 	if options.Say = note; f.command.Flags().Changed("timeout") {
 		options.Timeout = f.timeout
 	}

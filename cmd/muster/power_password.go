@@ -6,10 +6,10 @@ import (
 	"os"
 	"strings"
 
+	"muster/internal/state/secrets"
+
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"muster/racks/power"
 )
 
 func powerPasswordCommand() *cobra.Command {
@@ -40,7 +40,7 @@ Without a SET it serves every node that has none of its own. The BMCs themselves
 			if err != nil {
 				return err
 			}
-			return power.SetPassword(site, nodes, strings.TrimRight(string(typed), "\r\n"))
+			return secrets.SetBMCPassword(site, nodes, strings.TrimRight(string(typed), "\r\n"))
 		},
 	})
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"muster/internal/boot"
-	"muster/racks/power"
+	"muster/internal/ops/boot"
+	"muster/services/power"
 )
 
 type powerRow struct {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/status"
+	"muster/internal/nodestate"
 	"muster/racks"
 )
 
@@ -31,9 +31,9 @@ func (p probeFlag) check(site *racks.Site) error {
 	return nil
 }
 
-func (p probeFlag) collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) status.Report {
+func (p probeFlag) collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) nodestate.Report {
 	if why := p.check(site); why != nil {
-		return status.Unprobed(site, nodes, why)
+		return nodestate.Unprobed(site, nodes, why)
 	}
-	return status.Collect(ctx, site, nodes)
+	return nodestate.Collect(ctx, site, nodes)
 }

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"muster/internal/status"
+	"muster/internal/nodestate"
 	"muster/racks"
 	"muster/racks/elevation"
-	"muster/racks/power"
+	"muster/services/power"
 )
 
 func init() { register(rackCommand) }
@@ -43,7 +43,7 @@ func rackShowCommand() *cobra.Command {
 			if why := probe.check(site); !noState && why != nil {
 				note("%v", why)
 				for _, node := range site.Nodes {
-					looks[node.Name] = elevation.Look{State: status.Unknown, Colour: stateColours[status.Unknown]}
+					looks[node.Name] = elevation.Look{State: nodestate.Unknown, Colour: stateColours[nodestate.Unknown]}
 				}
 			} else if !noState {
 				looks = liveLooks(command.Context(), site, chosen)
@@ -90,8 +90,8 @@ func chooseRacks(all []elevation.Rack, names []string) (chosen []elevation.Rack,
 }
 
 var stateColours = map[string]string{
-	status.Idle: elevation.Green, status.Busy: elevation.Blue, status.Drained: elevation.Yellow, status.Alarm: elevation.Yellow,
-	status.Unknown: elevation.Grey, string(power.Off): elevation.Grey,
+	nodestate.Idle: elevation.Green, nodestate.Busy: elevation.Blue, nodestate.Drained: elevation.Yellow, nodestate.Alarm: elevation.Yellow,
+	nodestate.Unknown: elevation.Grey, string(power.Off): elevation.Grey,
 }
 
 // liveLooks asks about power only where a node is silent, to tell one that is off from one that is dead.
@@ -100,7 +100,7 @@ func liveLooks(ctx context.Context, site *racks.Site, chosen []elevation.Rack) m
 	for _, rack := range chosen {
 		nodes = append(nodes, rack.Nodes()...)
 	}
-	report := status.Collect(ctx, site, nodes)
+	report := nodestate.Collect(ctx, site, nodes)
 	if report.SchedulerErr != nil {
 		note("%v", report.SchedulerErr)
 	}

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"muster/internal/apply"
+	"muster/internal/ops/apply"
 	"muster/racks"
 )
 

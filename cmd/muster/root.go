@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/platform"
 	"muster/racks"
 )
 
@@ -21,7 +22,7 @@ var siteFlag string
 func rootCommand() (*cobra.Command, *bool) {
 	root := parent("muster", "Provision and run a FreeBSD cluster")
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentFlags().StringVar(&siteFlag, "site", "", "the site's folder (default $MUSTER_SITE, else the system's)")
+	root.PersistentFlags().StringVar(&siteFlag, "site", "", "the site's directory (default $MUSTER_SITE, else the system's)")
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
@@ -62,7 +63,7 @@ func parent(name, short string, children ...*cobra.Command) *cobra.Command {
 }
 
 func siteDir() string {
-	return cmp.Or(siteFlag, os.Getenv("MUSTER_SITE"), racks.ThisPlatform().SiteDir)
+	return cmp.Or(siteFlag, os.Getenv("MUSTER_SITE"), platform.This().SiteDir)
 }
 
 // loadNodes loads the site and selects the sets, or every node if there is no set.

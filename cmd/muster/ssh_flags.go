@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
 	"muster/internal/fanout"
 	"muster/racks"
 	"muster/racks/nodeset"
@@ -96,7 +95,7 @@ func (f *sshFlags) targets(sets []string) ([]fanout.Target, fanout.Options, erro
 		if err != nil {
 			return nil, fanout.Options{}, err
 		}
-		return access.Targets(nodes), access.AsRoot(site), nil
+		return fanout.Targets(nodes), fanout.AsRoot(site), nil
 	}
 	var names []string
 	for _, set := range sets {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/upgrade"
+	"muster/internal/ops/upgrade"
 	"muster/racks"
 	"muster/racks/nodeset"
 )

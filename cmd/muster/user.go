@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
-	"muster/internal/apply"
 	"muster/internal/fanout"
+	"muster/internal/ops/apply"
 	"muster/netboot-image/nodeconf"
 	"muster/racks"
+	"muster/services/accounts"
 )
 
 func init() { register(userCommand) }
@@ -50,9 +50,9 @@ func pushSettings(ctx context.Context, sets []string) error {
 	if err != nil || len(nodes) == 0 {
 		return err
 	}
-	options := access.AsRoot(site)
+	options := fanout.AsRoot(site)
 	options.Fanout, options.CommandTimeout = 512, 3*time.Minute
-	outputs, err := fanout.Gather(ctx, access.Targets(nodes), "/usr/libexec/muster/fetch-settings", options)
+	outputs, err := fanout.Gather(ctx, fanout.Targets(nodes), "/usr/libexec/muster/fetch-settings", options)
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func userListCommand() *cobra.Command {
 			}
 			users, rows := []listed{}, [][]string{{"NAME", "UID", "ADMIN", "HOME", "FULL NAME"}}
 			for _, name := range racks.SortedKeys(site.Users) {
-				user := listed{name, site.Users[name].UID, slices.Contains(site.Access.Admins, name), access.Home(name), site.Users[name].FullName}
+				user := listed{name, site.Users[name].UID, slices.Contains(site.Access.Admins, name), accounts.Home(name), site.Users[name].FullName}
 				users = append(users, user)
 				rows = append(rows, []string{name, strconv.Itoa(user.UID), map[bool]string{true: "yes"}[user.Admin], user.Home, user.FullName})
 			}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
 	"muster/racks"
+	"muster/services/accounts"
 )
 
 func userAddCommand() *cobra.Command {
@@ -28,7 +28,7 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 				return usagef("--uid is from %d to %d", racks.MinUID, racks.MaxUID)
 			}
 			if keyFile != "" {
-				if keys, err = access.ReadKeys(keyFile); err != nil {
+				if keys, err = accounts.ReadKeys(keyFile); err != nil {
 					return err
 				}
 			}
@@ -42,7 +42,7 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 				if len(keys) == 0 {
 					return nil
 				}
-				return access.InstallKeys(command.Context(), names[0], users[names[0]].UID, keys)
+				return accounts.InstallKeys(command.Context(), names[0], users[names[0]].UID, keys)
 			})
 		},
 	}
@@ -58,10 +58,10 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 
 func addUsers(command *cobra.Command, names []string, user racks.User, admin bool) (users map[string]racks.User, err error) {
 	err = editSite(command, func(site *racks.Site) error {
-		claims, err := access.ReadClaims(command.Context(), site)
+		reserved, err := accounts.ReadReservedIDs(command.Context(), site)
 		for _, name := range names {
 			if err == nil {
-				err = access.AddUser(site, claims, name, user, admin)
+				err = accounts.AddUser(site, reserved, name, user, admin)
 			}
 		}
 		users = site.Users

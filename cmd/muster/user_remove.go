@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/access"
 	"muster/racks"
+	"muster/services/accounts"
 )
 
 func userRemoveCommand() *cobra.Command {
@@ -19,7 +19,7 @@ It is refused if a user has jobs, or qmaster cannot be asked; --force ends the j
 		RunE: func(command *cobra.Command, names []string) error {
 			err := editSite(command, func(site *racks.Site) error {
 				for _, name := range names {
-					if err := access.RemoveUser(site, name); err != nil {
+					if err := accounts.RemoveUser(site, name); err != nil {
 						return err
 					}
 				}

@@ -9,7 +9,7 @@ import (
 	"muster/racks"
 )
 
-// version is also in release/port/Makefile.
+// version is also in packages/release/port/Makefile.
 const version = "0.1.0"
 
 func init() { register(versionCommand) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/platform"
 	"muster/racks"
-	"muster/racks/service"
 	sge "muster/sge-port"
 )
 
@@ -31,11 +31,11 @@ func whyCommand() *cobra.Command {
 				}
 			}
 			// os/user would not know an account from NIS.
-			me, err := service.Run(command.Context(), "id", "-un")
+			me, err := command.Run(command.Context(), "id", "-un")
 			if err != nil {
 				return err
 			}
-			cell := sge.CellOf(&racks.Site{Platform: racks.ThisPlatform()})
+			cell := sge.CellOf(&racks.Site{Platform: platform.This()})
 			answers, err := cell.Why(command.Context(), ids, strings.TrimSpace(me))
 			if err != nil && len(answers) == 0 {
 				return err

@@ -56,7 +56,7 @@ check_mount_points() {
 		for parent in $writable; do
 			case $path in "$parent"/*) found=yes ;; esac
 		done
-		[ -n "$found" ] || finish layout "the image has no folder $path to mount on"
+		[ -n "$found" ] || finish layout "the image has no directory $path to mount on"
 		writable="$writable $path"
 	done
 }

@@ -17,8 +17,8 @@ import (
 //go:embed receive.sh
 var receiveScript string
 
-// Copy puts the file or folder source at dest on each target, or inside dest
-// if that is a folder, as cp -R would. Modes and symbolic links are kept; the
+// Copy puts the file or directory source at dest on each target, or inside dest
+// if that is a directory, as cp -R would. Modes and symbolic links are kept; the
 // owner is the login user. A node changes nothing until it has received everything,
 // and then replaces each file by a rename. The nodes' complaints go to sink.
 func Copy(ctx context.Context, targets []Target, source, dest string, options Options, sink Sink) ([]Result, error) {
@@ -77,7 +77,7 @@ func addToArchive(archive *tar.Writer, name, file string, info fs.FileInfo) (err
 			return err
 		}
 	default:
-		return fmt.Errorf("cannot copy %s: it is not a file, a folder or a symbolic link", file)
+		return fmt.Errorf("cannot copy %s: it is not a file, a directory or a symbolic link", file)
 	}
 	header, err := tar.FileInfoHeader(info, link)
 	if err != nil {

@@ -42,9 +42,9 @@ func testCopy(t *testing.T, options Options) {
 		{"", "d/", "", tree, ""},
 		{"", "d/.", "", ".a=new:4750 empty/:755 l->empty:777", ""},
 		{"mkdir -p d/x; ln -s x d/l; echo old >d/.a", "d", "", "d/:755 d/.a=new:4750 d/empty/:755 d/l->empty:777 d/x/:755", ""},
-		{"", "f", "no/", "", "there is no folder"},
-		{"mkdir f", "f", "", "f/:755", "f is a folder"},
-		{"mkdir d; echo old >d/empty", "d", "", "d/:755 d/empty=old:644", "empty is not a folder"},
+		{"", "f", "no/", "", "there is no directory"},
+		{"mkdir f", "f", "", "f/:755", "f is a directory"},
+		{"mkdir d; echo old >d/empty", "d", "", "d/:755 d/empty=old:644", "empty is not a directory"},
 	} {
 		to := t.TempDir()
 		sh(t, to, "umask 022;"+c.before)

@@ -2,7 +2,7 @@
 # The node's half of "muster copy": receive.sh DEST NAME <ARCHIVE
 #
 # The archive holds the source as "item", then an empty file "complete". NAME is
-# the source's own name, used if DEST is a folder. Everything is unpacked and checked
+# the source's own name, used if DEST is a directory. Everything is unpacked and checked
 # beside its place before anything is renamed into it.
 set -eu
 
@@ -27,15 +27,15 @@ walk() {
 check() {
 	if [ -d "$1" ] && [ ! -L "$1" ]; then
 		if [ -e "$2" ] || [ -L "$2" ]; then
-			refuse "$2 is not a folder"
+			refuse "$2 is not a directory"
 		fi
 	elif [ -d "$2" ] && ! { [ -L "$1" ] && [ -L "$2" ]; }; then
-		refuse "$2 is a folder"
+		refuse "$2 is a directory"
 	fi
 }
 
 place() {
-	# mv would follow an old link to a folder.
+	# mv would follow an old link to a directory.
 	if [ -L "$2" ] && [ -d "$2" ]; then
 		rm "$2"
 	fi
@@ -49,14 +49,14 @@ esac
 if [ -d "$target" ]; then
 	target=${target%/}/$2
 fi
-folder=${target%/*}/
-# An existing folder may be a file system of its own, as /etc is.
+directory=${target%/*}/
+# An existing directory may be a file system of its own, as /etc is.
 if [ -d "$target" ]; then
-	folder=$target/
+	directory=$target/
 fi
-[ -d "$folder" ] || refuse "there is no folder $folder"
+[ -d "$directory" ] || refuse "there is no directory $directory"
 
-stage=$(mktemp -d "$folder.muster-copy.XXXXXX")
+stage=$(mktemp -d "$directory.muster-copy.XXXXXX")
 trap 'chmod -R u+rwx "$stage"; rm -rf "$stage"' EXIT
 trap 'exit 1' HUP INT PIPE TERM
 tar -xmpof - -C "$stage"

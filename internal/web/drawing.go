@@ -43,7 +43,7 @@ type cell struct {
 	Node        *Node
 	Class       string
 	Label, Note string
-	Continues   bool // it is a lower unit of the thing above
+	Continues   bool // it is a lower unit of the item above
 }
 
 type legendEntry struct {
@@ -63,19 +63,19 @@ func requestedColouring(request *http.Request) (byLoad bool, err error) {
 func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 	d := drawing{ByLoad: byLoad, Dense: len(room) > 1 && len(s.Nodes) > namedLimit}
 	counts := map[string]int{}
-	cellOf := func(thing racks.Thing) cell {
-		if thing.Node == nil {
-			return cell{Class: "equipment", Label: thing.Label}
+	cellOf := func(item racks.RackItem) cell {
+		if item.Node == nil {
+			return cell{Class: "equipment", Label: item.Label}
 		}
-		drawn := nodeCell(s.byName[thing.Node.Name], byLoad)
+		drawn := nodeCell(s.byName[item.Node.Name], byLoad)
 		counts[drawn.Class]++
 		return drawn
 	}
 	for _, rack := range room {
 		units := make([]cell, rack.Height)
-		for _, thing := range rack.Mounted {
-			drawn := cellOf(thing)
-			for unit := thing.Top(); unit >= thing.Unit; unit-- {
+		for _, item := range rack.Mounted {
+			drawn := cellOf(item)
+			for unit := item.Top(); unit >= item.Unit; unit-- {
 				units[rack.Height-unit], drawn.Continues = drawn, true
 			}
 		}
@@ -84,8 +84,8 @@ func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 		}
 		// What has no unit goes on top of its rack, or beside it if there is much.
 		var loose []cell
-		for _, thing := range rack.Loose {
-			loose = append(loose, cellOf(thing))
+		for _, item := range rack.Loose {
+			loose = append(loose, cellOf(item))
 		}
 		if len(loose) <= fewLoose {
 			units, loose = append(loose, units...), nil
@@ -93,8 +93,8 @@ func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 		if len(units) > 0 {
 			d.Racks = append(d.Racks, rackDrawing{rack.Number, units})
 		}
-		for shelf := range slices.Chunk(loose, shelfHeight) {
-			d.Racks = append(d.Racks, rackDrawing{rack.Number, shelf})
+		for volumes := range slices.Chunk(loose, shelfHeight) {
+			d.Racks = append(d.Racks, rackDrawing{rack.Number, volumes})
 		}
 	}
 	d.Legend = legend(byLoad, counts)

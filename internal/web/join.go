@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"muster/internal/status"
-	"muster/nagios"
+	"muster/internal/nodestate"
 	"muster/racks"
 	"muster/racks/elevation"
+	"muster/services/nagios"
 )
 
 // States that the scheduler has no word for.
@@ -19,8 +19,8 @@ const (
 
 // nodeStates are in the legend's order.
 var nodeStates = []string{
-	status.Idle, status.Busy, reachable, status.Drained, status.Alarm, status.Error,
-	status.ExecdDown, status.Absent, status.Unknown, unreachable,
+	nodestate.Idle, nodestate.Busy, reachable, nodestate.Drained, nodestate.Alarm, nodestate.Error,
+	nodestate.ExecdDown, nodestate.Absent, nodestate.Unknown, unreachable,
 }
 
 // Snapshot joins the readings.
@@ -36,7 +36,7 @@ func (r Readings) Snapshot() *Snapshot {
 	for i, described := range r.Nodes {
 		node := newNode(r.Site, described, r.Report.Nodes[i])
 		if !s.Probed {
-			node.State = status.Unknown
+			node.State = nodestate.Unknown
 		}
 		s.Nodes, s.byName[node.Name] = append(s.Nodes, node), node
 		s.Totals.States[node.State]++
@@ -51,11 +51,11 @@ func (r Readings) Snapshot() *Snapshot {
 	return s
 }
 
-func newNode(site *racks.Site, described *racks.Node, seen status.Node) *Node {
+func newNode(site *racks.Site, described *racks.Node, seen nodestate.Node) *Node {
 	node := &Node{
 		Name: described.Name, IP: described.IP, Rack: described.Rack, Unit: described.Unit, Groups: described.Groups,
 		State: seen.Scheduler, Reason: seen.Reason, Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
-		Image: site.ImageOf(described), RunningImage: seen.Ganglia.Metrics["muster_image"], described: described,
+		Image: described.Image, RunningImage: seen.Ganglia.Metrics["muster_image"], described: described,
 	}
 	if !seen.Reachable {
 		node.State = unreachable
@@ -81,7 +81,7 @@ func newNode(site *racks.Site, described *racks.Node, seen status.Node) *Node {
 func plausible(figure float64) bool { return figure >= 0 && figure < 1e11 }
 
 // joinJobs makes one job of the shares that qstat lists under each node.
-func (s *Snapshot) joinJobs(report status.Report) {
+func (s *Snapshot) joinJobs(report nodestate.Report) {
 	type key struct {
 		id   int
 		task string

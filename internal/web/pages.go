@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"muster/nagios"
 	"muster/racks/elevation"
+	"muster/services/nagios"
 )
 
 // overviewRows is how many jobs and problems the first page lists.

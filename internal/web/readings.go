@@ -6,10 +6,10 @@ import (
 	"time"
 
 	ganglia "muster/ganglia-freebsd"
-	"muster/internal/status"
-	"muster/nagios"
+	"muster/internal/nodestate"
 	image "muster/netboot-image"
 	"muster/racks"
+	"muster/services/nagios"
 )
 
 // A source that hangs is given up on. The time for each node lets every probe of a dead cluster time out.
@@ -23,7 +23,7 @@ type Readings struct {
 	Site     *racks.Site
 	Nodes    []*racks.Node // in the order of Report.Nodes
 	Taken    time.Time
-	Report   status.Report
+	Report   nodestate.Report
 	Problems []nagios.Problem
 	Images   []image.Image
 	Upgrade  *Upgrade
@@ -37,7 +37,7 @@ func Read(ctx context.Context, site *racks.Site) Readings {
 	defer cancel()
 	r := readFiles(site)
 	var sources sync.WaitGroup
-	sources.Go(func() { r.Report = status.Collect(ctx, site, r.Nodes) })
+	sources.Go(func() { r.Report = nodestate.Collect(ctx, site, r.Nodes) })
 	if site.Services.Nagios {
 		sources.Go(func() { r.Problems, r.NagiosErr = nagios.Problems(site) })
 	}
@@ -51,14 +51,14 @@ func Read(ctx context.Context, site *racks.Site) Readings {
 // readUnprobed leaves out this machine's Nagios and gmetad too, which do not watch this site.
 func readUnprobed(site *racks.Site, why error) Readings {
 	r := readFiles(site)
-	r.Report, r.NagiosErr, r.HistoryErr = status.Unprobed(site, r.Nodes, why), why, why
+	r.Report, r.NagiosErr, r.HistoryErr = nodestate.Unprobed(site, r.Nodes, why), why, why
 	return r
 }
 
 func readFiles(site *racks.Site) Readings {
 	r := Readings{Site: site, Taken: time.Now()}
 	r.Nodes, r.SiteErr = site.Select("@all")
-	r.Images, r.ImagesErr = image.Store{Dir: site.State("images")}.List()
+	r.Images, r.ImagesErr = image.Store{Dir: site.State.Images()}.List()
 	r.Upgrade, r.UpgradeErr = readUpgrade(site)
 	return r
 }

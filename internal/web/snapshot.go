@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"muster/nagios"
 	"muster/racks"
 	"muster/racks/elevation"
+	"muster/services/nagios"
 	sge "muster/sge-port"
 )
 

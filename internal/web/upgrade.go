@@ -3,7 +3,7 @@ package web
 import (
 	"time"
 
-	"muster/internal/upgrade"
+	"muster/internal/ops/upgrade"
 	"muster/racks"
 	"muster/racks/nodeset"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"muster/internal/upgrade"
+	"muster/internal/ops/upgrade"
 	"muster/internal/web"
 )
 
@@ -19,7 +19,7 @@ func TestUpgradeProgress(t *testing.T) {
 	}}
 	afterSaving := func(cut int) visitor {
 		data, err := json.Marshal(progress)
-		err = errors.Join(err, os.MkdirAll(site.State("upgrade"), 0o755), os.WriteFile(site.State("upgrade", "progress.json"), data[cut:], 0o644))
+		err = errors.Join(err, os.MkdirAll(site.State.Upgrade(), 0o755), os.WriteFile(site.State.Upgrade("progress.json"), data[cut:], 0o644))
 		if err != nil {
 			t.Fatal(err)
 		}

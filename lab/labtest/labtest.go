@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"muster/internal/command"
 	"muster/lab"
-	"muster/racks/service"
 )
 
 const (
@@ -94,7 +94,7 @@ func Binary(t *testing.T) string {
 		return binary
 	}
 	binary := filepath.Join(t.TempDir(), "muster")
-	if _, err := service.RunWith(t.Context(), []string{"CGO_ENABLED=0"}, "go", "build", "-o", binary, "muster/cmd/muster"); err != nil {
+	if _, err := command.RunWith(t.Context(), []string{"CGO_ENABLED=0"}, "go", "build", "-o", binary, "muster/cmd/muster"); err != nil {
 		t.Fatal(err)
 	}
 	return binary

@@ -9,8 +9,8 @@
 # this script, then seals OBJDIR and moves it into the store.  It passes:
 #
 #	MUSTER_TOOL	a command for what sh cannot do (see ../tool.go)
-#	MUSTER_STAGES	a folder of folders, each with an install.sh to run
-#	NANO_SETS_DIR	the folder with MANIFEST and the sets
+#	MUSTER_STAGES	a directory of directories, each with an install.sh to run
+#	NANO_SETS_DIR	the directory with MANIFEST and the sets
 #	NANO_SETS_URL	where to download them from, if anywhere
 #
 # CONFIG is sourced last, so it can replace any variable or stage.

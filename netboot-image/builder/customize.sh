@@ -64,7 +64,7 @@ cust_allow_ssh_root() {
 # should not own them on every node.
 cust_install_files() {
 	files=$NANO_TOOLS/Files
-	[ -d "$files" ] || die "cust_install_files: there is no folder $files in $PWD"
+	[ -d "$files" ] || die "cust_install_files: there is no directory $files in $PWD"
 	bsdtar -cf "$NANO_OBJ/files.tar" -C "$files" --format gnutar \
 		--uid 0 --gid 0 --uname root --gname wheel \
 		--exclude .git --exclude .hg --exclude .svn --exclude CVS .
@@ -79,7 +79,7 @@ cust_install_files() {
 
 cust_pkgng() {
 	if [ -z "$NANO_PACKAGE_DIR" ] && [ "$NANO_PACKAGE_LIST" = "*" ] && [ ! -d "$NANO_TOOLS/Pkg" ]; then
-		pprint 1 "no packages: there is no folder $NANO_TOOLS/Pkg in $PWD"
+		pprint 1 "no packages: there is no directory $NANO_TOOLS/Pkg in $PWD"
 		return 0
 	fi
 	set -f
@@ -89,7 +89,7 @@ cust_pkgng() {
 	set +f
 }
 
-# Run Linux programs.  rc.d/linux mounts over these folders, and cannot make
+# Run Linux programs.  rc.d/linux mounts over these directories, and cannot make
 # them on a read-only root.
 cust_linux() {
 	tgt_dir compat/linux/proc compat/linux/sys compat/linux/dev

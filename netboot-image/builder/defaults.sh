@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2034
 #
-# What a config may set.  Relative paths start at the config's own folder.
+# What a config may set.  Relative paths start at the config's own directory.
 
 # The sets to unpack, in order, as MANIFEST names them without ".txz".
 NANO_SETS="base kernel"

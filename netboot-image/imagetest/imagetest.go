@@ -25,8 +25,8 @@ func File(name string, mode int64, content string) Entry {
 	return Entry{tar.Header{Typeflag: tar.TypeReg, Name: name, Mode: mode, Size: int64(len(content))}, content}
 }
 
-// Folder is a folder of root's.
-func Folder(name string, mode int64) Entry {
+// Directory is a directory of root's.
+func Directory(name string, mode int64) Entry {
 	return Entry{Header: tar.Header{Typeflag: tar.TypeDir, Name: name, Mode: mode}}
 }
 
@@ -58,7 +58,7 @@ var base = []Entry{
 	File("./etc/login.conf.db", 0o644, "db"),
 	File("./etc/ttys", 0o644, "ttyv0\t\"getty Pc\"\txterm\tonifexists secure\nttyu0\t\"getty 3wire\"\tvt100\toff secure\n"),
 	File("./etc/ssh/sshd_config", 0o644, "#PermitRootLogin no\n"),
-	Folder("./tmp", 0o1777),
+	Directory("./tmp", 0o1777),
 }
 
 // WriteSets writes base.txz, with extra entries, and kernel.txz and MANIFEST.

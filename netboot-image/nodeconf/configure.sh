@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: sh configure ADDRESS
 #
-# Fills a node's /etc from the folder that this script stands in. A node runs it
+# Fills a node's /etc from the directory that this script stands in. A node runs it
 # early in every boot, with only /etc writable, and may run it again at any time.
 #
 #   nodes/A.B.C    a line for each node of that /24: address, name, profile, host key

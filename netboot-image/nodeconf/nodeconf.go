@@ -1,4 +1,4 @@
-// Package nodeconf renders the folder from which nodes take their settings while
+// Package nodeconf renders the directory from which nodes take their settings while
 // they boot, so that no setting needs a new image. configure.sh describes its layout.
 package nodeconf
 
@@ -12,9 +12,9 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"muster/internal/service"
+	"muster/internal/state/secrets"
 	"muster/racks"
-	"muster/racks/secrets"
-	"muster/racks/service"
 )
 
 //go:embed configure.sh
@@ -26,7 +26,7 @@ const Name = "node settings"
 // Service gathers what the other services want on nodes. An error is about the overlays:
 // the service then lacks them all, and has everything else.
 func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (service.Service, error) {
-	dir := site.State("nodeconf")
+	dir := site.State.NodeConf()
 	files, err := overlayFiles(site, filepath.Join(dir, "overlays"))
 	if err != nil {
 		files = nil
@@ -41,16 +41,16 @@ func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (s
 		files = append(files, file)
 	}
 
-	profiles, tables := map[string]string{}, map[string][]byte{}
+	profiles, tables := map[*racks.Profile]string{}, map[string][]byte{}
 	for _, node := range site.Nodes {
-		likeness := node.Get("groups") + "/" + node.Get("layout") + "/" + node.Get("wipe")
-		if profiles[likeness] == "" {
-			profiles[likeness] = fmt.Sprintf("%x", sha256.Sum256([]byte(likeness)))[:12]
-			files = append(files, profileFiles(site, node, others, filepath.Join(dir, "profiles", profiles[likeness]))...)
+		profile := node.Profile
+		if profiles[profile] == "" {
+			profiles[profile] = fmt.Sprintf("%x", sha256.Sum256([]byte(profile.Key)))[:12]
+			files = append(files, profileFiles(site, profile, others, filepath.Join(dir, "profiles", profiles[profile]))...)
 		}
 		address := node.IP.String()
 		subnet := address[:strings.LastIndexByte(address, '.')]
-		tables[subnet] = fmt.Appendf(tables[subnet], "%s %s %s %s\n", address, node.Name, profiles[likeness], keys.HostKey(node.Name).Private)
+		tables[subnet] = fmt.Appendf(tables[subnet], "%s %s %s %s\n", address, node.Name, profiles[profile], keys.HostKey(node.Name).Private)
 	}
 	// The tables come last, so that a booting node is never sent to a profile that is not there yet.
 	for _, subnet := range racks.SortedKeys(tables) {
@@ -67,14 +67,14 @@ func nameFiles(site *racks.Site) []service.File {
 	}
 }
 
-func profileFiles(site *racks.Site, node *racks.Node, others []service.Service, dir string) []service.File {
+func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Service, dir string) []service.File {
 	settings := map[string]string{}
 	if site.Network.Gateway.IsValid() {
 		settings["defaultrouter"] = site.Network.Gateway.String()
 	}
 	for _, other := range others {
 		if other.NodeSettings != nil {
-			maps.Copy(settings, other.NodeSettings(node))
+			maps.Copy(settings, other.NodeSettings(profile))
 		}
 	}
 	var rcConf []byte
@@ -83,17 +83,14 @@ func profileFiles(site *racks.Site, node *racks.Node, others []service.Service, 
 	}
 	return []service.File{
 		{Path: filepath.Join(dir, "rc.conf"), Data: rcConf},
-		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, node)},
-		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, node.Groups...), "\n") + "\n")},
+		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, profile)},
+		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, profile.Groups...), "\n") + "\n")},
 	}
 }
 
 // fstab mounts in the background if a server is away, so that it cannot halt a boot.
-func fstab(site *racks.Site, node *racks.Node) (lines []byte) {
-	for _, mount := range site.Mounts {
-		if !mount.AppliesTo(node) {
-			continue
-		}
+func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
+	for _, mount := range profile.Mounts {
 		server, path := mount.Origin()
 		if server == "" {
 			server = site.Network.Head.String()

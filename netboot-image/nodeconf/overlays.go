@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 // maxOverlayBytes guards the nodes' /etc, which is in RAM.

@@ -36,7 +36,7 @@ func ReadServed(site *racks.Site) (Served, error) {
 	var faults []error
 	// lines gives a file's lines as fields, but for those with too few.
 	lines := func(fields int, path ...string) (found [][]string) {
-		data, err := os.ReadFile(site.State("nodeconf", filepath.Join(path...)))
+		data, err := os.ReadFile(site.State.NodeConf(filepath.Join(path...)))
 		if !errors.Is(err, fs.ErrNotExist) {
 			faults = append(faults, err)
 		}
@@ -56,7 +56,7 @@ func ReadServed(site *racks.Site) (Served, error) {
 	for _, head := range lines(3, "common", "hosts") {
 		served.HeadAddress, served.HeadName = head[0], head[1]
 	}
-	tables, err := os.ReadDir(site.State("nodeconf", "nodes"))
+	tables, err := os.ReadDir(site.State.NodeConf("nodes"))
 	if !errors.Is(err, fs.ErrNotExist) {
 		faults = append(faults, err)
 	}

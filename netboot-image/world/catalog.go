@@ -58,7 +58,7 @@ func readPackage(file string) (*Package, error) {
 	return p, nil
 }
 
-// catalog is a folder of packages. It may be a whole repository, so a file is
+// catalog is a directory of packages. It may be a whole repository, so a file is
 // opened only when its name suggests that it is wanted.
 type catalog struct {
 	dir    string

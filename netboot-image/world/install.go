@@ -15,7 +15,7 @@ import (
 // manifestsDir keeps each package's +MANIFEST, numbered in the order of installation.
 const manifestsDir = "var/db/pkg/manifests"
 
-// InstallPackages installs the wanted packages of a folder with their
+// InstallPackages installs the wanted packages of a directory with their
 // dependencies and accounts, and returns them. It runs none of their code.
 func (w *World) InstallPackages(dir string, wanted []string, log io.Writer) ([]*Package, error) {
 	packages, err := choosePackages(dir, wanted)

@@ -23,7 +23,7 @@ const (
 // UnpackSet unpacks a release set.
 func (w *World) UnpackSet(file string) error { return w.unpack(file, releaseSet) }
 
-// UnpackFiles unpacks a site's own files. Folders that the image already has
+// UnpackFiles unpacks a site's own files. Directories that the image already has
 // keep their owner and mode.
 func (w *World) UnpackFiles(file string) error { return w.unpack(file, siteFiles) }
 
@@ -79,7 +79,7 @@ func (u *unpacking) pass(in *tar.Header, content io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if entry.Typeflag == tar.TypeDir && u.keepsFolder(entry) {
+	if entry.Typeflag == tar.TypeDir && u.keepsDirectory(entry) {
 		return nil
 	}
 	if u.ownedByName(entry) {
@@ -133,8 +133,8 @@ func (u *unpacking) makeSymlink(entry *tar.Header, target string) {
 	entry.Typeflag, entry.Linkname = tar.TypeSymlink, confine(entry.Name, target)
 }
 
-// keepsFolder reports whether the image's own folder should be left as it is.
-func (u *unpacking) keepsFolder(entry *tar.Header) bool {
+// keepsDirectory reports whether the image's own directory should be left as it is.
+func (u *unpacking) keepsDirectory(entry *tar.Header) bool {
 	if entry.Name == "." {
 		return true
 	}

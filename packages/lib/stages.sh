@@ -51,7 +51,7 @@ tidy_stage() {
 		[ "$(head -c 4 "$file" | tr -dc '[:upper:]')" != ELF ] || "$STRIP_CMD" --strip-unneeded "$file"
 	done
 	if grep -rIlF -e "$CROSS_CACHE" -e "$TARGET-cc" "$STAGEDIR"; then
-		die "the files above name the build machine's folders or its cross compiler"
+		die "the files above name the build machine's directories or its cross compiler"
 	fi
 }
 

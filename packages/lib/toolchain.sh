@@ -12,7 +12,7 @@ require_tools() {
 prepare_sysroot() {
 	for file in MANIFEST base.txz; do
 		[ -f "$FREEBSD_SETS/$file" ] ||
-			die "$FREEBSD_SETS has no $file; set FREEBSD_SETS to a folder of release sets"
+			die "$FREEBSD_SETS has no $file; set FREEBSD_SETS to a directory of release sets"
 	done
 	sum=$(awk '$1 == "base.txz" { print $2 }' "$FREEBSD_SETS/MANIFEST")
 	[ -n "$sum" ] || die "$FREEBSD_SETS/MANIFEST does not list base.txz"

@@ -24,9 +24,9 @@ DOCSDIR?=	${PREFIX}/share/doc/${PORTNAME}
 ETCDIR?=	${PREFIX}/etc/${PORTNAME}
 EXAMPLESDIR?=	${PREFIX}/share/examples/${PORTNAME}
 SUB_LIST+=	PREFIX=${PREFIX} LOCALBASE=${LOCALBASE}
-.for folder in DATADIR DOCSDIR ETCDIR EXAMPLESDIR
-SUB_LIST+=	${folder}=${${folder}}
-PLIST_SUB+=	${folder}=${${folder}:S,^${PREFIX}/,,}
+.for directory in DATADIR DOCSDIR ETCDIR EXAMPLESDIR
+SUB_LIST+=	${directory}=${${directory}}
+PLIST_SUB+=	${directory}=${${directory}:S,^${PREFIX}/,,}
 .endfor
 UID_FILES?=	${FRAMEWORK}/mk/UIDs
 GID_FILES?=	${FRAMEWORK}/mk/GIDs

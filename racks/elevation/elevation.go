@@ -27,28 +27,28 @@ type Look struct {
 
 // Rack is one rack's contents.
 type Rack struct {
-	Number  int // 0 gathers the things that have no rack
+	Number  int // 0 gathers the items that have no rack
 	Height  int
-	Mounted []racks.Thing // from the top down
-	Loose   []racks.Thing // those with no unit
+	Mounted []racks.RackItem // from the top down
+	Loose   []racks.RackItem // those with no unit
 }
 
 // Of gives the site's racks in order.
 func Of(site *racks.Site) (all []Rack) {
 	byNumber := map[int]Rack{}
-	for _, thing := range site.Things() {
-		rack := byNumber[thing.Rack]
-		if thing.Unit == 0 {
-			rack.Loose = append(rack.Loose, thing)
+	for _, item := range site.RackItems() {
+		rack := byNumber[item.Rack]
+		if item.Unit == 0 {
+			rack.Loose = append(rack.Loose, item)
 		} else {
-			rack.Mounted, rack.Height = append(rack.Mounted, thing), max(rack.Height, thing.Top())
+			rack.Mounted, rack.Height = append(rack.Mounted, item), max(rack.Height, item.Top())
 		}
-		byNumber[thing.Rack] = rack
+		byNumber[item.Rack] = rack
 	}
 	for _, number := range racks.SortedKeys(byNumber) {
 		rack := byNumber[number]
 		rack.Number, rack.Height = number, cmp.Or(site.RackHeight(number), rack.Height)
-		slices.SortFunc(rack.Mounted, func(a, b racks.Thing) int { return b.Unit - a.Unit })
+		slices.SortFunc(rack.Mounted, func(a, b racks.RackItem) int { return b.Unit - a.Unit })
 		all = append(all, rack)
 	}
 	return all
@@ -56,9 +56,9 @@ func Of(site *racks.Site) (all []Rack) {
 
 // Nodes lists the rack's nodes.
 func (r Rack) Nodes() (nodes []*racks.Node) {
-	for _, thing := range slices.Concat(r.Mounted, r.Loose) {
-		if thing.Node != nil {
-			nodes = append(nodes, thing.Node)
+	for _, item := range slices.Concat(r.Mounted, r.Loose) {
+		if item.Node != nil {
+			nodes = append(nodes, item.Node)
 		}
 	}
 	return nodes
@@ -72,9 +72,9 @@ func (r Rack) Title() string {
 	return racks.RackName(r.Number)
 }
 
-func caption(thing racks.Thing) string {
-	if thing.Controller != "" {
-		return "power controller " + thing.Label
+func caption(item racks.RackItem) string {
+	if item.Controller != "" {
+		return "power controller " + item.Label
 	}
-	return thing.Label
+	return item.Label
 }

@@ -6,7 +6,7 @@ import (
 	"muster/racks"
 )
 
-// Item is one thing in a rack, for scripts.
+// Item is a node or a piece of equipment in a rack, for scripts.
 type Item struct {
 	Rack    int      `json:"rack"`
 	Unit    int      `json:"unit"`
@@ -21,17 +21,17 @@ type Item struct {
 func List(all []Rack, look func(*racks.Node) Look) []Item {
 	items := []Item{}
 	for _, rack := range all {
-		for _, thing := range slices.Concat(rack.Mounted, rack.Loose) {
-			item := Item{Rack: thing.Rack, Unit: thing.Unit, Height: max(thing.Height, 1), Kind: "equipment", Name: thing.Label}
-			if thing.Node != nil {
-				item.Kind, item.State = "node", look(thing.Node).State
-			} else if thing.Controller != "" {
-				item.Kind = "controller"
+		for _, item := range slices.Concat(rack.Mounted, rack.Loose) {
+			listed := Item{Rack: item.Rack, Unit: item.Unit, Height: max(item.Height, 1), Kind: "equipment", Name: item.Label}
+			if item.Node != nil {
+				listed.Kind, listed.State = "node", look(item.Node).State
+			} else if item.Controller != "" {
+				listed.Kind = "controller"
 			}
-			for _, outlet := range thing.Outlets {
-				item.Outlets = append(item.Outlets, outlet.String())
+			for _, outlet := range item.Outlets {
+				listed.Outlets = append(listed.Outlets, outlet.String())
 			}
-			items = append(items, item)
+			items = append(items, listed)
 		}
 	}
 	return items

@@ -55,19 +55,19 @@ func drawRack(out *strings.Builder, rack Rack, look func(*racks.Node) Look) {
 		fmt.Fprintf(out, `<text x="%d" y="%d">%d</text>`, railWidth-4, topOf(unit)+11, unit)
 	}
 	out.WriteString("</g>\n")
-	for _, thing := range rack.Mounted {
-		drawThing(out, thing, topOf(thing.Top()), max(thing.Height, 1)*unitHeight, look)
+	for _, item := range rack.Mounted {
+		drawThing(out, item, topOf(item.Top()), max(item.Height, 1)*unitHeight, look)
 	}
-	for i, thing := range rack.Loose {
-		drawThing(out, thing, topOf(-i)+gap/2, unitHeight, look)
+	for i, item := range rack.Loose {
+		drawThing(out, item, topOf(-i)+gap/2, unitHeight, look)
 	}
 }
 
-func drawThing(out *strings.Builder, thing racks.Thing, top, height int, look func(*racks.Node) Look) {
-	shown, tooltip := Look{Colour: "#e8e4f0"}, caption(thing)
-	if thing.Node != nil {
-		shown = look(thing.Node)
-		tooltip = strings.TrimSpace(fmt.Sprintf("%s %s %s", thing.Label, thing.Node.IP, cmp.Or(shown.Detail, shown.State)))
+func drawThing(out *strings.Builder, item racks.RackItem, top, height int, look func(*racks.Node) Look) {
+	shown, tooltip := Look{Colour: "#e8e4f0"}, caption(item)
+	if item.Node != nil {
+		shown = look(item.Node)
+		tooltip = strings.TrimSpace(fmt.Sprintf("%s %s %s", item.Label, item.Node.IP, cmp.Or(shown.Detail, shown.State)))
 	}
 	element, attributes := "g", ""
 	if shown.Link != "" {
@@ -77,7 +77,7 @@ func drawThing(out *strings.Builder, thing racks.Thing, top, height int, look fu
 	state, baseline := clip(shown.State, letters/2), top+height/2+4
 	fmt.Fprintf(out, `<%s%s><title>%s</title><rect x="%d" y="%d" width="%d" height="%d" fill="%s" stroke="#555"/><text x="%d" y="%d">%s</text>`,
 		element, attributes, html.EscapeString(tooltip), railWidth, top, bayWidth, height, html.EscapeString(cmp.Or(shown.Colour, Grey)),
-		railWidth+4, baseline, html.EscapeString(clip(caption(thing), letters-len([]rune(state)))))
+		railWidth+4, baseline, html.EscapeString(clip(caption(item), letters-len([]rune(state)))))
 	if state != "" {
 		fmt.Fprintf(out, `<text x="%d" y="%d" text-anchor="end">%s</text>`, railWidth+bayWidth-4, baseline, html.EscapeString(state))
 	}

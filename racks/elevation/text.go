@@ -17,15 +17,15 @@ func Text(rack Rack, look func(*racks.Node) Look, colour bool) string {
 	for _, node := range rack.Nodes() {
 		nameWidth = max(nameWidth, len(node.Name))
 	}
-	describe := func(thing racks.Thing) (text, tint string) {
-		if thing.Node == nil {
-			return caption(thing), ""
+	describe := func(item racks.RackItem) (text, tint string) {
+		if item.Node == nil {
+			return caption(item), ""
 		}
-		shown := look(thing.Node)
-		return fmt.Sprintf("%-*s  %-15s  %s", nameWidth, thing.Label, thing.Node.IP, shown.State), ansi[shown.Colour]
+		shown := look(item.Node)
+		return fmt.Sprintf("%-*s  %-15s  %s", nameWidth, item.Label, item.Node.IP, shown.State), ansi[shown.Colour]
 	}
-	for _, thing := range slices.Concat(rack.Mounted, rack.Loose) {
-		text, _ := describe(thing)
+	for _, item := range slices.Concat(rack.Mounted, rack.Loose) {
+		text, _ := describe(item)
 		width = max(width, utf8.RuneCountInString(text))
 	}
 	line := func(unit, text, tint string) string {
@@ -39,9 +39,9 @@ func Text(rack Rack, look func(*racks.Node) Look, colour bool) string {
 	for i := range rows {
 		rows[i] = line(fmt.Sprint(rack.Height-i), "", "")
 	}
-	for _, thing := range rack.Mounted {
-		text, tint := describe(thing)
-		for unit := thing.Top(); unit >= thing.Unit; unit-- {
+	for _, item := range rack.Mounted {
+		text, tint := describe(item)
+		for unit := item.Top(); unit >= item.Unit; unit-- {
 			rows[rack.Height-unit], text = line(fmt.Sprint(unit), text, tint), `  "`
 		}
 	}
@@ -49,8 +49,8 @@ func Text(rack Rack, look func(*racks.Node) Look, colour bool) string {
 	if rack.Height > 0 {
 		rows = append(rows, edge)
 	}
-	for _, thing := range rack.Loose {
-		text, tint := describe(thing)
+	for _, item := range rack.Loose {
+		text, tint := describe(item)
 		rows = append(rows, line("-", text, tint))
 	}
 	if len(rack.Loose) > 0 {

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"muster/internal/service"
+	"muster/internal/state/secrets"
 	"muster/racks"
-	"muster/racks/secrets"
-	"muster/racks/service"
 )
 
 const nodeKeyFile = "/etc/local/munge/munge.key"
@@ -21,7 +21,7 @@ func Service(site *racks.Site, keys *secrets.Store) service.Service {
 	munged := service.Service{
 		Name:         "munge",
 		NodeFiles:    []service.File{{Path: nodeKeyFile, Data: key, Mode: 0o600}},
-		NodeSettings: func(*racks.Node) map[string]string { return map[string]string{"munged_enable": "YES"} },
+		NodeSettings: func(*racks.Profile) map[string]string { return map[string]string{"munged_enable": "YES"} },
 	}
 	if !site.Munge {
 		return munged

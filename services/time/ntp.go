@@ -8,8 +8,8 @@ import (
 	"net"
 	"os/exec"
 
+	"muster/internal/service"
 	"muster/racks"
-	"muster/racks/service"
 )
 
 //go:embed clock.sh
@@ -50,7 +50,7 @@ func Service(site *racks.Site) (service.Service, error) {
 		},
 		// ntpd takes some seconds to step the clock, so rc.d/ntpdate sets it before execd starts.
 		// It runs sntp, since ntpdate refuses an ntpd that has had no source of time for a day.
-		NodeSettings: func(*racks.Node) map[string]string {
+		NodeSettings: func(*racks.Profile) map[string]string {
 			return map[string]string{
 				"ntpdate_enable": "YES", "ntpdate_program": "/usr/sbin/sntp", "ntpdate_flags": "-S -K /dev/null",
 				"ntpd_enable": "YES", "ntpd_sync_on_start": "YES",

@@ -10,7 +10,7 @@ import (
 	"muster/lab/labtest"
 )
 
-// leftovers prints "none" once no job has a jail, mount, limit or private folder on the node.
+// leftovers prints "none" once no job has a jail, mount, limit or private directory on the node.
 const leftovers = `{ jls name; mount -p; rctl; ls /tmp /var/run/job-jails; } | grep 'job[0-9]*_[0-9]' || echo none`
 
 // runJob submits a script and gives its output once it has ended.

@@ -82,7 +82,7 @@ func TestTranscripts(t *testing.T) {
 		{`muster run --known-hosts /dev/null -c true r01n01`, "", "r01n01: unreachable: its host key is not in known_hosts\n", 1},
 		{`muster --site none run -i site.state/secrets/id_ed25519 --known-hosts site.state/known_hosts -c 'echo hi' 127.0.0.7`, "127.0.0.7: hi\n", "", 0},
 		{`echo text >a; muster copy a "$PWD/b" @all; cat b`, "text\n", "", 0},
-		{`muster copy a "$PWD/no/b" r01n01`, "", "there is no folder", 1},
+		{`muster copy a "$PWD/no/b" r01n01`, "", "there is no directory", 1},
 		{`muster copy absent /tmp r01n01`, "", "cannot copy absent", 1},
 		{`muster run -c true 'r01n[9-3]'`, "", "runs backwards", 1},
 		{`muster run -c true r01n[01-04]`, "", "r01n04", 1},

@@ -10,7 +10,7 @@ untouched boot small "too small for layout test, at 64 MiB"
 
 new_disk
 partitions="/var:0:16:16 /nowhere:rest:16:0"
-untouched boot layout "no folder /nowhere"
+untouched boot layout "no directory /nowhere"
 partitions="swap:0:16:16 /var:rest:16:0"
 
 gnop create -r 100 "$disk"

@@ -34,7 +34,7 @@ func Isolate() error {
 	if _, err := os.Stat(sshd); err != nil {
 		return err
 	}
-	// A private /run gives sshd its folder; the process namespace ends whatever is left.
+	// A private /run gives sshd its directory; the process namespace ends whatever is left.
 	unshare := []string{"--net", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec",
 		`ip link set lo up; mount -t tmpfs -o mode=755 tmpfs /run; mkdir /run/sshd; "$@"; exit`, "sh"}
 	if output, err := exec.Command("unshare", append(unshare, "true")...).CombinedOutput(); err != nil {

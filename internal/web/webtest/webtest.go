@@ -9,10 +9,10 @@ import (
 	"time"
 
 	ganglia "muster/ganglia-freebsd"
-	"muster/internal/status"
+	"muster/internal/nodestate"
 	"muster/internal/web"
-	"muster/nagios"
 	"muster/racks"
+	"muster/services/nagios"
 	sge "muster/sge-port"
 )
 
@@ -32,22 +32,22 @@ func Readings(dir string, nodes int, settings string) (web.Readings, error) {
 	hourAgo := sge.Time{Time: r.Taken.Add(-time.Hour)}
 	for i, node := range site.Nodes {
 		number, load := i+1, 0.0
-		seen := status.Node{
-			Name: node.Name, Reachable: true, Scheduler: status.Idle, Slots: cores, Load: &load,
+		seen := nodestate.Node{
+			Name: node.Name, Reachable: true, Scheduler: nodestate.Idle, Slots: cores, Load: &load,
 			Ganglia: ganglia.Host{Metrics: map[string]string{"muster_image": "base"}},
 		}
 		switch {
 		case number%100 == 10:
-			seen = status.Node{Name: node.Name, Scheduler: status.ExecdDown, Slots: cores}
+			seen = nodestate.Node{Name: node.Name, Scheduler: nodestate.ExecdDown, Slots: cores}
 			r.Problems = append(r.Problems, nagios.Problem{Host: node.Name, State: "down", Output: "no answer", Since: hourAgo.Time, Hard: true})
 		case number%100 == 20:
-			seen.Scheduler = status.Drained
+			seen.Scheduler = nodestate.Drained
 		case number%3 != 0:
 			job := sge.Job{ID: number, Name: fmt.Sprint("run", number), Owner: fmt.Sprint("user", number%20), Slots: cores}
 			running, waiting := job, job
 			running.State, running.Started = "r", hourAgo
 			waiting.ID, waiting.State, waiting.Submitted = nodes+number, "qw", hourAgo
-			seen.Scheduler, seen.Used, seen.Jobs, load = status.Busy, cores, []sge.Job{running}, float64(number%12)
+			seen.Scheduler, seen.Used, seen.Jobs, load = nodestate.Busy, cores, []sge.Job{running}, float64(number%12)
 			r.Report.Waiting = append(r.Report.Waiting, waiting)
 		}
 		r.Report.Nodes = append(r.Report.Nodes, seen)

@@ -1,10 +1,10 @@
 # Turn the output of "mount -p" into the fstab of a jail that sees the node's
 # files, but has its own /tmp and /var/tmp.
 #
-# Variables: root, the jail's; jails, the folder of all jails; private, the
-# folder with its tmp and var-tmp; and tmpdir, the job's TMPDIR.
-function within(path, folder) {
-	return index(path "/", folder "/") == 1
+# Variables: root, the jail's; jails, the directory of all jails; private, the
+# directory with its tmp and var-tmp; and tmpdir, the job's TMPDIR.
+function within(path, directory) {
+	return index(path "/", directory "/") == 1
 }
 
 function add(source, path, type, options) {

@@ -1,0 +1,204 @@
+package apply
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"muster/internal/service"
+	"muster/internal/state"
+)
+
+// change is a file whose Data, whole, is to replace old.
+type change struct {
+	service.File
+	old     []byte
+	existed bool
+}
+
+func (c change) action() service.Action {
+	if c.NeedsRestart != nil && c.NeedsRestart(c.old, c.Data) {
+		return service.Restart
+	}
+	return c.OnChange
+}
+
+// updateFiles also says whether the files are now all old or all new.
+func (r *run) updateFiles(ctx context.Context, wanted service.Service, report func(string)) (whole bool, err error) {
+	changes, err := findChanges(wanted.Files)
+	if err != nil {
+		return true, err
+	}
+	if len(changes) > 0 && r.DryRun {
+		for _, c := range changes {
+			r.say(c.difference())
+		}
+		if action := strongest(changes); action != service.Nothing {
+			report(verbs[action])
+		}
+	} else if len(changes) > 0 {
+		if err := r.check(ctx, wanted); err != nil {
+			return true, err
+		}
+		if err := r.swap(wanted, changes); err != nil {
+			return false, err
+		}
+		report("wrote " + describe(changes))
+	}
+	return true, r.prune(wanted, report)
+}
+
+func findChanges(files []service.File) (changes []change, err error) {
+	for _, file := range files {
+		c := change{File: file}
+		info, err := os.Stat(file.Path)
+		if c.existed = err == nil; c.existed {
+			c.old, err = os.ReadFile(file.Path)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if file.Share != service.Whole {
+			if c.Data, err = withBlock(c.old, file); err != nil {
+				return nil, err
+			}
+			if c.existed {
+				c.Mode = info.Mode().Perm()
+			}
+		}
+		if !c.existed || !bytes.Equal(c.old, c.Data) || info.Mode().Perm() != c.Perm() {
+			changes = append(changes, c)
+		}
+	}
+	return changes, nil
+}
+
+func strongest(changes []change) (action service.Action) {
+	for _, c := range changes {
+		action = max(action, c.action())
+	}
+	return action
+}
+
+func describe(changes []change) string {
+	if len(changes) > 2 {
+		return fmt.Sprintf("%d files", len(changes))
+	}
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return strings.Join(paths, " and ")
+}
+
+// check has the daemon's checker read a copy of the new files.
+func (r *run) check(ctx context.Context, wanted service.Service) error {
+	if wanted.Check == nil {
+		return nil
+	}
+	dir := r.site.State.Staging(wanted.Name)
+	defer func() { _ = os.RemoveAll(dir) }()
+	staged := func(path string) string { return filepath.Join(dir, path) }
+	var pairs []string
+	for _, file := range wanted.Files {
+		pairs = append(pairs, file.Path, staged(file.Path))
+	}
+	repoint := strings.NewReplacer(pairs...)
+	for _, file := range wanted.Files {
+		file.Path, file.Data = staged(file.Path), []byte(repoint.Replace(string(file.Data)))
+		if err := errors.Join(writePlain(file), setGroup(file)); err != nil {
+			return err
+		}
+	}
+	if err := wanted.Check(ctx, staged); err != nil {
+		return fmt.Errorf("the new settings fail the daemon's check, so the old ones stay: %s", strings.ReplaceAll(err.Error(), dir, ""))
+	}
+	return nil
+}
+
+// swap first notes the reload that the daemon needs, so that a kill between the two steps loses nothing.
+func (r *run) swap(wanted service.Service, changes []change) error {
+	if err := r.markPendingReload(wanted, strongest(changes)); err != nil {
+		return err
+	}
+	for _, c := range changes {
+		if err := r.keepOriginal(c); err != nil {
+			return err
+		}
+		if target, err := filepath.EvalSymlinks(c.Path); err == nil {
+			c.Path = target
+		}
+		if err := install(c.File); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// keepOriginal saves a system file as it was before muster first changed it.
+func (r *run) keepOriginal(c change) error {
+	saved := r.site.State.Originals(c.Path)
+	if _, err := os.Stat(saved); err == nil || !c.existed || bytes.HasPrefix(c.old, []byte(service.Banner)) || strings.HasPrefix(c.Path, r.site.State.Dir+"/") {
+		return nil
+	}
+	return install(service.File{Path: saved, Data: c.old, Mode: 0o600})
+}
+
+func install(file service.File) error {
+	if err := os.MkdirAll(filepath.Dir(file.Path), 0o755); err != nil {
+		return err
+	}
+	if err := state.ReplaceFile(file.Path, file.Data, file.Perm()); err != nil {
+		return err
+	}
+	return setGroup(file)
+}
+
+func setGroup(file service.File) error {
+	if file.Group == "" {
+		return nil
+	}
+	group, err := user.LookupGroup(file.Group)
+	if err != nil {
+		return fmt.Errorf("%s: %w; is its package installed?", file.Path, err)
+	}
+	gid, _ := strconv.Atoi(group.Gid)
+	return os.Chown(file.Path, -1, gid)
+}
+
+// prune deletes what the site no longer asks for from the directory that the service owns.
+func (r *run) prune(wanted service.Service, report func(string)) error {
+	if wanted.Owns == "" {
+		return nil
+	}
+	needed := map[string]bool{wanted.Owns: true}
+	for _, file := range wanted.Files {
+		for path := file.Path; len(path) > len(wanted.Owns); path = filepath.Dir(path) {
+			needed[path] = true
+		}
+	}
+	return filepath.WalkDir(wanted.Owns, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path == wanted.Spares {
+			return fs.SkipDir
+		}
+		if errors.Is(err, fs.ErrNotExist) || (err == nil && needed[path]) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if report("remove " + path); !r.DryRun {
+			err = os.RemoveAll(path)
+		}
+		if err == nil && entry.IsDir() {
+			return fs.SkipDir
+		}
+		return err
+	})
+}

@@ -1,0 +1,63 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"muster/internal/service"
+	"muster/racks"
+	sge "muster/sge-port"
+)
+
+// unlessHung adds the service's test for a hung daemon to its test for one that is down.
+func unlessHung(wanted service.Service, alive func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if wanted.Answers != nil {
+			if err := wanted.Answers(ctx); errors.Is(err, service.ErrHung) {
+				return err
+			}
+		}
+		return alive(ctx)
+	}
+}
+
+// leftHung says what the admin can do. apply restarts no hung daemon: someone may have paused it on purpose,
+// it may be waiting for a disk, and FreeBSD's `service restart` waits for ever for a stopped process.
+func leftHung(site *racks.Site, daemon string, err error) error {
+	return fmt.Errorf("%w; if `ps ax` shows it in state T, `kill -CONT` it, else run `%s`; then run `muster apply`",
+		err, strings.Join(site.Platform.Control("restart", daemon), " "))
+}
+
+// lockStateWatching is lockState for a caller that will ask qmaster, for which the lock's holder may be waiting.
+func lockStateWatching(ctx context.Context, site *racks.Site) (unlock func(), err error) {
+	if _, err := os.Stat(site.State.Dir); err != nil || !site.Services.Scheduler {
+		return lockState(site)
+	}
+	return sge.CellOf(site).LockDir(ctx, site.State.Dir)
+}
+
+// Stopped lists the daemons that the site needs and that do not run. The error names those that hang.
+func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error) {
+	wanted, _, err := render(site, site)
+	services := wanted.all()
+	down, hung := make([][]string, len(services)), make([]error, len(services))
+	var probes sync.WaitGroup
+	for n, needed := range services {
+		probes.Go(func() {
+			for i, daemon := range needed.Daemons {
+				if err := probe(site, needed, i)(ctx); errors.Is(err, service.ErrHung) {
+					hung[n] = leftHung(site, daemon, err)
+				} else if err != nil {
+					down[n] = append(down[n], daemon)
+				}
+			}
+		})
+	}
+	probes.Wait()
+	return slices.Concat(down...), errors.Join(err, wanted.unrendered.orNil(), errors.Join(hung...))
+}

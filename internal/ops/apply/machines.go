@@ -1,0 +1,68 @@
+package apply
+
+import (
+	"context"
+	"errors"
+
+	"muster/internal/ops/drain"
+	"muster/internal/state"
+	"muster/internal/state/machines"
+	"muster/internal/state/secrets"
+	"muster/services/health"
+	sge "muster/sge-port"
+)
+
+// followMachines runs moveState, and gives the plan to go on with. A failure holds up no service.
+func (r *run) followMachines(ctx context.Context, wanted plan, keys *secrets.Store) plan {
+	replan, err := r.moveState(ctx)
+	if replan {
+		wanted = planFor(r.site, keys)
+	}
+	wanted.unrendered.add("machines", err)
+	return wanted
+}
+
+// moveState moves what is kept under a node's name to the machine's new name; see machines.Tracker.
+// It comes before any service hears of the name. After a failure, the next apply does all of it again.
+// replan says that a BMC's password has moved, which the consoles' files show.
+func (r *run) moveState(ctx context.Context) (replan bool, err error) {
+	site := r.site
+	tracker, err := machines.Read(site)
+	if err != nil {
+		return false, err
+	}
+	if !tracker.Saved { // this apply replaces the files that the list was worked out from
+		if err := tracker.Save(); err != nil {
+			return false, err
+		}
+	}
+	replan, err = secrets.UnparkBMCPasswords(site, tracker) // a kill may have left some parked
+	if err != nil || !tracker.Changed() {
+		return replan, err
+	}
+	err = drain.Follow(site, func() error {
+		if !site.Services.Scheduler {
+			return nil
+		}
+		return sge.PrepareMoves(ctx, site)
+	})
+	parked, errPasswords := secrets.ParkBMCPasswords(site, tracker)
+	err = errors.Join(err, errPasswords,
+		health.Follow(site, r.reporter("health")),
+		refreshUnlessRunning(tracker, site.State.UpgradeProgress()),
+		refreshUnlessRunning(tracker, site.State.Outage()))
+	applied, settled := tracker.AsApplied(), false
+	if err == nil {
+		err = applied.Save()
+	}
+	if err == nil {
+		settled, err = secrets.UnparkBMCPasswords(site, applied)
+	}
+	return replan || parked || settled, err
+}
+
+// refreshUnlessRunning leaves the file to a command that holds its lock, which may be this one.
+func refreshUnlessRunning(tracker *machines.Tracker, file state.File) error {
+	_, err := state.IfUnlocked(file.Dir(), func() error { return tracker.RefreshTableIn(file) })
+	return err
+}

@@ -1,0 +1,144 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/pin/tftp/v3"
+	"golang.org/x/net/dns/dnsmessage"
+
+	dhcptftp "muster/dhcp-tftp"
+	"muster/internal/command"
+	"muster/internal/service"
+	"muster/racks"
+)
+
+const seeLog = reapply + "; if that does not help, read " + dhcptftp.LogFile
+
+var loaderFiles = []string{"boot/pxeboot", "boot/loader.efi"}
+
+// dhcp cannot ask for a lease, since dnsmasq answers only what arrives on the cluster's interface.
+func dhcp(_ context.Context, site *racks.Site) Finding {
+	socket, err := net.ListenPacket("udp4", ":67")
+	if err == nil {
+		_ = socket.Close()
+		return failed("nothing listens on the DHCP port", seeLog)
+	} else if !errors.Is(err, syscall.EADDRINUSE) {
+		return failed(err, seeLog)
+	}
+	leases, _ := os.ReadFile(site.State.DHCPHosts())
+	listed := map[string]bool{}
+	for line := range strings.Lines(string(leases)) {
+		mac, _, _ := strings.Cut(line, ",")
+		listed[mac] = true
+	}
+	if missing := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return listed[node.MAC.String()] }); len(missing) > 0 {
+		return failed("no lease for "+racks.Fold(missing), reapply)
+	}
+	return passed("the port is open, and every node has a lease")
+}
+
+func images(_ context.Context, site *racks.Site) Finding {
+	for _, image := range site.ImagesInUse() {
+		for _, file := range append([]string{"boot/kernel/kernel"}, loaderFiles...) {
+			if _, err := os.Stat(site.State.ImageRoot(image, file)); err != nil {
+				return failed(fmt.Sprintf("the image %s has no %s", image, file), "build another with `muster image build`, or go back with `muster image rollback`")
+			}
+		}
+	}
+	if bare := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return node.Image != "" }); len(bare) > 0 {
+		return warned("no image to boot for "+racks.Fold(bare), "run `muster image build`, then `muster image use`")
+	}
+	return passed("each image in use has its loaders and kernel")
+}
+
+func loaders(ctx context.Context, site *racks.Site) Finding {
+	client, err := tftp.NewClient(site.Network.Head.String() + ":69")
+	if err != nil {
+		return failed(err, seeLog)
+	}
+	client.SetRetries(2)
+	for _, image := range site.ImagesInUse() {
+		for _, file := range loaderFiles {
+			path := image + "/root/" + file
+			transfer, err := client.Receive(path, "octet")
+			if err == nil {
+				_, err = transfer.WriteTo(io.Discard)
+			}
+			if err := errors.Join(err, ctx.Err()); err != nil {
+				return failed(fmt.Sprintf("fetching %s: %v", path, err), "let everyone read it under "+site.State.Images()+", and "+seeLog)
+			}
+		}
+	}
+	return passed("fetched the BIOS and UEFI loaders of %s", strings.Join(site.ImagesInUse(), ", "))
+}
+
+func nfs(ctx context.Context, site *racks.Site) Finding {
+	// The loader asks rpcbind for both of these, and speaks only UDP.
+	for _, program := range []string{"mountd", "nfs"} {
+		if _, err := command.Run(ctx, "rpcinfo", "-T", "udp", site.Network.Head.String(), program, "3"); err != nil {
+			restart := strings.Join(site.Platform.Control("restart", site.Platform.NFS.Name), " ")
+			return failed(fmt.Sprintf("%s does not answer over UDP: %v", program, err), reapply+", or `"+restart+"` if rpcbind was restarted under it")
+		}
+	}
+	for _, server := range append([]netip.Addr{site.Network.Head}, site.Boot.NFSServers...) {
+		if err := service.Listening(server, 2049)(ctx); err != nil {
+			return failed(err, "start the NFS server of "+server.String())
+		}
+	}
+	return passed("mountd and nfsd answer")
+}
+
+func dns(ctx context.Context, site *racks.Site) Finding {
+	name, want := site.Head.Name, site.Network.Head
+	if len(site.Nodes) > 0 { // the newest is the likeliest to be missing
+		name, want = site.Nodes[len(site.Nodes)-1].Name, site.Nodes[len(site.Nodes)-1].IP
+	}
+	name += "." + site.Network.Domain + "."
+	if got, err := askDNS(ctx, site.Network.Head, name); err != nil {
+		return failed(err, seeLog)
+	} else if got != want {
+		return failed(fmt.Sprintf("dnsmasq does not give %s for %s", want, name), seeLog)
+	}
+	return passed("%s is %s", name, want)
+}
+
+// askDNS goes to the server itself. A resolver would find the name in /etc/hosts first.
+func askDNS(ctx context.Context, server netip.Addr, name string) (netip.Addr, error) {
+	question, err := dnsmessage.NewName(name)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	message := dnsmessage.Message{Questions: []dnsmessage.Question{{Name: question, Type: dnsmessage.TypeA, Class: dnsmessage.ClassINET}}}
+	packet, err := message.Pack()
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	socket, err := new(net.Dialer).DialContext(ctx, "udp", server.String()+":53")
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	defer func() { _ = socket.Close() }()
+	_ = socket.SetDeadline(time.Now().Add(10 * time.Second))
+	_, _ = socket.Write(packet) // if it fails, so does the read
+	reply := make([]byte, 512)
+	length, err := socket.Read(reply)
+	if err == nil {
+		err = message.Unpack(reply[:length])
+	}
+	for _, answer := range message.Answers {
+		if record, isAddress := answer.Body.(*dnsmessage.AResource); isAddress {
+			return netip.AddrFrom4(record.A), nil
+		}
+	}
+	return netip.Addr{}, err
+}

@@ -1,0 +1,89 @@
+// Package service is how a directory tells apply what the site asks of it.
+package service
+
+import (
+	"context"
+	"io/fs"
+
+	"muster/racks"
+)
+
+// Service is one concern of the head, as the site wants it. Making one changes
+// nothing; only apply calls its functions. Every field but Name is optional.
+type Service struct {
+	Name  string
+	Files []File
+	// Owns is a directory whose files are all listed in Files; apply deletes any other.
+	Owns string
+	// Spares is a directory within Owns that another service looks after.
+	Spares string
+
+	// Check runs the daemon's checker. staged gives the path of a file's new version,
+	// in which the paths of the service's other files point to their new versions too.
+	Check func(ctx context.Context, staged func(path string) string) error
+	// Prepare makes what the daemons need beside Files. It runs before each start or reload.
+	Prepare func(ctx context.Context) error
+	// Daemons start in this order. Changed files concern the last one.
+	Daemons []string
+	// Alive fails unless the last daemon answers. Without it, apply asks the init system.
+	Alive func(ctx context.Context) error
+	// Answers fails with ErrHung if the last daemon runs and says nothing. Its other errors are ignored.
+	Answers func(ctx context.Context) error
+	// Sync changes what is kept inside a running daemon, and reports each change.
+	Sync func(ctx context.Context, dryRun bool, report func(change string)) error
+
+	// NodeFiles go to every node. Their paths are under /etc.
+	NodeFiles []File
+	// NodeSettings gives the rc.conf variables of the nodes that have a profile.
+	NodeSettings func(*racks.Profile) map[string]string
+
+	// Monitors are checks for Nagios to run.
+	Monitors []Monitor
+}
+
+// Monitor is a Nagios service of every node, or of the head.
+type Monitor struct {
+	Name    string // one word
+	Command string // may use Nagios's macros
+	OnHead  bool
+}
+
+// Action is what a daemon needs in order to notice a changed file.
+type Action int
+
+// Actions, in rising order of disturbance.
+const (
+	Nothing Action = iota
+	Reload
+	Restart
+)
+
+// Share says how much of a file is muster's.
+type Share int
+
+// A block stands between two marker lines in a file that is otherwise the admin's.
+const (
+	Whole Share = iota
+	FirstBlock
+	LastBlock
+)
+
+// File is a generated file.
+type File struct {
+	Path     string
+	Data     []byte
+	Mode     fs.FileMode // 0644 if zero; a file that others cannot read is never shown
+	Group    string      // root's if empty
+	Share    Share
+	OnChange Action
+	// NeedsRestart picks out the changes for which OnChange is not enough.
+	NeedsRestart func(old, updated []byte) bool
+}
+
+// Perm gives the file's mode.
+func (f File) Perm() fs.FileMode {
+	if f.Mode == 0 {
+		return 0o644
+	}
+	return f.Mode
+}

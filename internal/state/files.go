@@ -1,0 +1,60 @@
+package state
+
+import "path/filepath"
+
+// The JSON files of STATE. Each is guarded by the lock on its own directory, unless it says otherwise.
+
+func (l Layout) file(name, withoutIt string) File {
+	return File{Path: filepath.Join(l.Dir, name), WithoutIt: withoutIt}
+}
+
+// Accounts lists the accounts that muster made on the head.
+func (l Layout) Accounts() File {
+	return l.file("accounts.json", "muster forgets which accounts it made: it deletes none of them, and may give a former user's uid to a new one")
+}
+
+// Machines has each node's MAC at the last apply.
+func (l Layout) Machines() File {
+	return l.file("machines.json", "muster works it out again from DHCP's list of hosts")
+}
+
+// Scheduler lists what muster put into Grid Engine.
+func (l Layout) Scheduler() File {
+	return l.file("scheduler.json", "`muster apply` sets the site's scheduler settings again, over changes made with qconf, and forgets removed nodes and their drains")
+}
+
+// SecretsInUse has a fingerprint of each secret that apply has handed out. It is outside Private, so that it shows their loss.
+func (l Layout) SecretsInUse() File {
+	file := l.file("secrets-in-use.json", "the next apply writes it again")
+	file.Mode = 0o600
+	return file
+}
+
+// Removals lists what commands removed from the site and no apply has removed yet. The lock on the site guards it.
+func (l Layout) Removals() File {
+	return l.file("removals.json", "apply asks again before it removes a user or many nodes")
+}
+
+// Holds says why nodes are drained.
+func (l Layout) Holds() File {
+	return l.file("drain/holds.json", "drained nodes stay drained but lose their reasons")
+}
+
+// HealthRecords is the nodes' history of faults.
+func (l Layout) HealthRecords() File {
+	return File{Path: l.Health("records", "records.json"), WithoutIt: "the nodes' history starts anew"}
+}
+
+// UpgradeProgress is the present or last upgrade.
+func (l Layout) UpgradeProgress() File {
+	return File{Path: l.Upgrade("progress.json"), WithoutIt: "an unfinished upgrade is forgotten: its nodes keep their present images, and `muster resume --force` frees those that it drained"}
+}
+
+// Outage is there from `outage start` to `outage end`.
+func (l Layout) Outage() File {
+	return l.file("outage/outage.json", "`muster outage end` also starts the nodes that were off before the outage")
+}
+
+func (l Layout) layoutFile() File {
+	return l.file("layout.json", "muster finds the secrets by the link STATE/secrets")
+}

@@ -1,0 +1,175 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"muster/internal/command"
+	"muster/racks"
+)
+
+// firstUID leaves the numbers from 1000 to accounts that are made on the head by hand.
+const firstUID = 5000
+
+// reservedID is something outside the site that has a name and a number.
+type reservedID struct {
+	name string
+	id   int
+	what string // such as "the head's account"
+	// exclusive is set if no user may have the name, even with the same number.
+	exclusive bool
+	gid       int // of an account
+}
+
+func (c reservedID) String() string { return fmt.Sprintf("%s %s (%d)", c.what, c.name, c.id) }
+
+// parseReservedIDs reads a password or group file.
+func parseReservedIDs(text, what string, exclusive bool) (found []reservedID) {
+	for line := range strings.Lines(text) {
+		fields := strings.Split(line, ":")
+		if len(fields) < 4 || strings.ContainsAny(line[:1], "#+-") {
+			continue
+		}
+		if id, err := strconv.Atoi(fields[2]); err == nil {
+			gid, _ := strconv.Atoi(fields[3])
+			found = append(found, reservedID{fields[0], id, what, exclusive, gid})
+		}
+	}
+	return found
+}
+
+func localAccounts() (map[string]reservedID, error) {
+	text, err := os.ReadFile("/etc/passwd")
+	accounts := map[string]reservedID{}
+	for _, account := range parseReservedIDs(string(text), "the head's account", false) {
+		accounts[account.name] = account
+	}
+	return accounts, err
+}
+
+// ReservedIDs are the names and numbers that the head, the images, homes and former users hold.
+type ReservedIDs struct {
+	byName map[string][]reservedID
+	byID   map[int][]reservedID
+	local  map[string]reservedID
+}
+
+func (c ReservedIDs) add(reserved ...reservedID) {
+	for _, held := range reserved {
+		c.byName[held.name], c.byID[held.id] = append(c.byName[held.name], held), append(c.byID[held.id], held)
+	}
+}
+
+// ReadReservedIDs looks at this machine, which should be the head.
+func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err error) {
+	c = ReservedIDs{byName: map[string][]reservedID{}, byID: map[int][]reservedID{}}
+	if c.local, err = localAccounts(); err != nil {
+		return c, err
+	}
+	for _, table := range []struct{ file, entry string }{{"passwd", "account"}, {"group", "group"}} {
+		text, err := command.Run(ctx, "getent", table.file)
+		if err != nil {
+			return c, err
+		}
+		c.add(parseReservedIDs(text, "the head's "+table.entry, false)...)
+		for _, image := range site.ImagesInUse() {
+			data, err := os.ReadFile(site.State.ImageRoot(image, "etc", table.file))
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return c, err
+			}
+			c.add(parseReservedIDs(string(data), "image "+image+"'s "+table.entry, true)...)
+		}
+	}
+	if err := c.addHomes(); err != nil {
+		return c, err
+	}
+	former, err := readMade(site)
+	for uid, name := range former {
+		// The name is free again, but the number may own files on any disk.
+		c.byID[uid] = append(c.byID[uid], reservedID{name: name, id: uid, what: "the former user"})
+	}
+	return c, err
+}
+
+func (c ReservedIDs) addHomes() error {
+	entries, err := os.ReadDir(homes)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if info, err := os.Stat(filepath.Join(homes, entry.Name())); err == nil {
+			c.add(reservedID{name: entry.Name(), id: int(info.Sys().(*syscall.Stat_t).Uid), what: "the owner of the home"})
+		}
+	}
+	return err
+}
+
+// Check refuses a user who would get another's name, number or files. A person
+// whom the head knows by the same name and number is the same person.
+func (c ReservedIDs) Check(name string, uid int) error {
+	for _, held := range c.byName[name] {
+		if held.id != uid || held.exclusive {
+			return fmt.Errorf("the user %s (%d) clashes with %s", name, uid, held)
+		}
+	}
+	account, known := c.local[name]
+	if known && account.gid != uid {
+		return fmt.Errorf("the head's account %s has group %d, but a user's group has the user's own number, %d", name, account.gid, uid)
+	}
+	for _, held := range c.byID[uid] {
+		// An account in use may own more directories than its home.
+		if held.name != name && (!known || held.exclusive) {
+			return fmt.Errorf("the user %s (%d) would take the number of %s", name, uid, held)
+		}
+	}
+	return nil
+}
+
+// UID chooses a new user's number: that of the person's account or home if there is one, or else the first that nothing holds.
+func (c ReservedIDs) UID(site *racks.Site, name string) (int, error) {
+	if held := c.byName[name]; len(held) > 0 {
+		if held[0].id < racks.MinUID || held[0].id > racks.MaxUID {
+			return 0, fmt.Errorf("%q cannot name a user: it clashes with %s", name, held[0])
+		}
+		return held[0].id, nil
+	}
+	inSite := map[int]bool{}
+	for _, user := range site.Users {
+		inSite[user.UID] = true
+	}
+	for uid := firstUID; uid <= racks.MaxUID; uid++ {
+		if !inSite[uid] && len(c.byID[uid]) == 0 {
+			return uid, nil
+		}
+	}
+	return 0, fmt.Errorf("every uid from %d to %d is taken", firstUID, racks.MaxUID)
+}
+
+// CheckUsers holds the users that were written into the site by hand to the rules of `user add`.
+func CheckUsers(ctx context.Context, site *racks.Site) error {
+	local, err := localAccounts()
+	unmade := slices.DeleteFunc(racks.SortedKeys(site.Users), func(name string) bool {
+		return local[name].id == site.Users[name].UID && local[name].gid == local[name].id
+	})
+	if err != nil || len(unmade) == 0 {
+		return err
+	}
+	reserved, err := ReadReservedIDs(ctx, site)
+	for _, name := range unmade {
+		if err == nil {
+			err = reserved.Check(name, site.Users[name].UID)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(site.Dir, racks.SettingsFile), err)
+	}
+	return nil
+}

@@ -1,0 +1,131 @@
+package bacula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"muster/internal/command"
+	"muster/internal/platform"
+	"muster/racks"
+)
+
+// Preview extracts the head's backup aside, and loads the site that it has in siteDir.
+// That shows the backup to be readable, and fit for this head, before anything is changed.
+func (s *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
+	aside := filepath.Join(s.Work, "head")
+	if err := os.Mkdir(aside, 0o700); err != nil {
+		return nil, err
+	}
+	if err := s.ExtractHead(ctx, aside); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(aside, siteDir, racks.SettingsFile)); err != nil {
+		return nil, fmt.Errorf("the backup has no site in %s: name the directory that it was in with --site", siteDir)
+	}
+	site, err := racks.Load(filepath.Join(aside, siteDir))
+	if err != nil {
+		return nil, err
+	}
+	if site.Dir = siteDir; s.Tape == "" && !sameDirectory(site.Backup.Volumes, s.Source) {
+		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
+	}
+	return site, nil
+}
+
+func sameDirectory(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// Install puts the site, its state, the scheduler's spool and the catalog in place. It leaves their daemons stopped.
+func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site) error {
+	system := site.Platform
+	daemons := []platform.Daemon{system.BaculaDirector, system.BaculaStorage, system.BaculaClient}
+	if site.Services.Scheduler {
+		daemons = append(daemons, system.Qmaster)
+	}
+	for _, daemon := range daemons {
+		if err := stopDaemon(ctx, system, daemon); err != nil {
+			return err
+		}
+	}
+	// Two spools must not mix. One that is here, such as a new package makes, is kept aside.
+	suffix := ".before-" + time.Now().Format("20060102-150405")
+	for _, spool := range spools(site) {
+		if err := os.Rename(spool, spool+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	if err := s.ExtractHead(ctx, "/"); err != nil {
+		return err
+	}
+	if err := giveToDaemons(ctx, site); err != nil {
+		return err
+	}
+	return settings{Site: site, places: placesOf(site)}.catalog(ctx, "load")
+}
+
+func spools(site *racks.Site) []string {
+	if site.Services.Scheduler {
+		return site.Platform.SGEState
+	}
+	return nil
+}
+
+// stopLimit is for FreeBSD's rc scripts, which wait for ever for a hung daemon to end.
+const stopLimit = 14 * time.Second
+
+func stopDaemon(ctx context.Context, system platform.Platform, daemon platform.Daemon) error {
+	if _, err := command.Run(ctx, system.Control("status", daemon.Name)...); err != nil {
+		return nil // it is not running
+	}
+	ctx, cancel := context.WithTimeout(ctx, stopLimit)
+	defer cancel()
+	if _, err := command.Run(ctx, system.Control("stop", daemon.Name)...); err != nil {
+		return fmt.Errorf("%s did not stop: %w", daemon.Name, err)
+	}
+	return nil
+}
+
+// giveToDaemons sets the owner of the daemons' files: a new system may have given their accounts other numbers.
+func giveToDaemons(ctx context.Context, site *racks.Site) error {
+	at := placesOf(site)
+	for owner, trees := range map[string][]string{"sgeadmin": spools(site), account: {at.Dump, at.Stamps, site.Backup.Volumes}} {
+		for _, tree := range trees {
+			if tree == "" {
+				continue
+			}
+			if _, err := command.Run(ctx, "chown", "-RH", owner+":"+owner, tree); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// RestoreRest brings back, in place, what the head's own backup leaves to the other jobs.
+func (d *Director) RestoreRest(ctx context.Context) error {
+	return d.watch(ctx, d.restoreRest, storage, client)
+}
+
+func (d *Director) restoreRest(ctx context.Context) error {
+	var faults []error
+	for _, job := range Jobs(d.site) {
+		if job.Name == HeadJob {
+			continue
+		}
+		d.say("restoring %s", strings.Join(job.Roots, " "))
+		missing, err := d.restore(ctx, job, job.Roots, "/", time.Time{})
+		if faults = append(faults, err); len(missing) > 0 {
+			faults = append(faults, fmt.Errorf("the backup does not have %s", strings.Join(missing, ", ")))
+		}
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,150 @@
+// Package bacula renders Bacula's settings from the site, and runs, lists, restores and verifies backups.
+package bacula
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"muster/internal/command"
+	"muster/internal/platform"
+	"muster/internal/service"
+	"muster/internal/state/secrets"
+	"muster/racks"
+)
+
+const account = "bacula"
+
+// ServiceNames are those of Services.
+var ServiceNames = []string{"backup storage", "backup client", "backup director"}
+
+//go:embed *.tmpl
+var templates embed.FS
+
+// places are Bacula's parts of the state directory.
+type places struct {
+	Work          string // the daemons' own, with the SQLite catalog
+	Dump          string // the catalog as SQL
+	Stamps        string // a file for each job, touched when it succeeds
+	Scratch       string // what verify restores
+	CatalogScript string
+	UnblockScript string
+	DiscardScript string
+}
+
+func placesOf(site *racks.Site) places {
+	return places{
+		Work: site.State.Backup("work"), Dump: site.State.Backup("dump"), Stamps: site.State.Backup("done"),
+		Scratch: site.State.Backup("scratch"), CatalogScript: site.State.Libexec("catalog"),
+		UnblockScript: site.State.Libexec("unblock-backup"), DiscardScript: site.State.Libexec("discard-volume"),
+	}
+}
+
+// settings is what the templates see.
+type settings struct {
+	*racks.Site
+	places
+	Jobs []Job
+	keys *secrets.Store
+}
+
+// Password gives what the director shares with another of Bacula's programs.
+func (s settings) Password(program string) string { return s.keys.Password("bacula-" + program) }
+
+// Quoted escapes a path for double quotes. Only the site's directory can need it.
+func (settings) Quoted(path string) string { return escapeQuotes.Replace(path) }
+
+var escapeQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// HasTapeDrive tells a real drive from the file that Bacula's disk-changer passes off as one.
+func (s settings) HasTapeDrive() bool { return strings.HasPrefix(s.Backup.Drive, "/dev/") }
+
+// ChangerScript works the changer.
+func (s settings) ChangerScript() string {
+	return cmp.Or(s.Backup.ChangerScript, s.Platform.BaculaScripts+"/mtx-changer")
+}
+
+// MediaType keeps Bacula from looking for a disk volume in a changer, should a site move from one to the other.
+func (s settings) MediaType() string {
+	if s.Backup.Changer != "" {
+		return "Tape"
+	}
+	return "File"
+}
+
+func (s settings) file(template, path string) service.File {
+	text, _ := templates.ReadFile(template + ".tmpl")
+	return service.File{Path: path, Data: service.RenderConfig(string(text), s), Mode: 0o640, Group: account}
+}
+
+// Services are Bacula's three daemons, on the head's loopback. muster is the command by which Nagios runs muster.
+func Services(site *racks.Site, keys *secrets.Store, muster string) []service.Service {
+	s := settings{site, placesOf(site), Jobs(site), keys}
+	daemon := func(name, program string, daemon platform.Daemon) service.Service {
+		config := s.file(program+".conf", daemon.Config)
+		config.OnChange = service.Restart
+		return service.Service{
+			Name: name, Files: []service.File{config}, Daemons: []string{daemon.Name},
+			Prepare: func(context.Context) error { return makeDirectories(site) },
+			Check: func(ctx context.Context, staged func(string) string) error {
+				if err := makeDirectories(site); err != nil {
+					return err
+				}
+				_, err := command.Run(ctx, program, "-t", "-c", staged(daemon.Config))
+				return err
+			},
+		}
+	}
+	director, script := daemon(ServiceNames[2], "bacula-dir", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
+	director.Files = append(director.Files, script, s.file("bconsole.conf", site.Platform.BaculaConsoleConfig))
+	if site.Backup.Volumes != "" {
+		director.Files = append(director.Files, s.file("unblock.sh", s.UnblockScript), s.file("discard.sh", s.DiscardScript))
+	}
+	director.Monitors = []service.Monitor{{Name: "backup", Command: muster + " backup check", OnHead: true}}
+	director.Prepare = func(ctx context.Context) error { return s.catalog(ctx, "create") }
+	check := director.Check
+	director.Check = func(ctx context.Context, staged func(string) string) error { // the checker opens the catalog
+		if err := s.catalog(ctx, "create"); err != nil {
+			return err
+		}
+		return check(ctx, staged)
+	}
+	return []service.Service{
+		daemon(ServiceNames[0], "bacula-sd", site.Platform.BaculaStorage), daemon(ServiceNames[1], "bacula-fd", site.Platform.BaculaClient), director,
+	}
+}
+
+// catalog runs the script from memory, since it is needed before apply has written it.
+func (s settings) catalog(ctx context.Context, verb string) error {
+	if err := makeDirectories(s.Site); err != nil {
+		return err
+	}
+	_, err := run(ctx, "", "sh", "-c", string(s.file("catalog.sh", "").Data), "catalog", verb)
+	return err
+}
+
+func makeDirectories(site *racks.Site) error {
+	at := placesOf(site)
+	err := errors.Join(os.MkdirAll(site.State.Backup(), 0o755), os.MkdirAll(site.State.Images(), 0o755))
+	for path, mode := range map[string]fs.FileMode{at.Work: 0o750, at.Dump: 0o700, at.Stamps: 0o755, site.Backup.Volumes: 0o700} {
+		if path != "" && err == nil {
+			err = makeOwnDirectory(path, mode)
+		}
+	}
+	return err
+}
+
+func makeOwnDirectory(path string, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(path, mode); err != nil {
+		return err
+	}
+	return service.GiveTo(account, path)
+}

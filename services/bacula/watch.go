@@ -1,0 +1,113 @@
+package bacula
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"muster/internal/platform"
+)
+
+// A command gives up within the sum of these, which is under 15 s.
+const (
+	probePause   = 2 * time.Second
+	probeLimit   = 9 * time.Second
+	recheckLimit = 2 * time.Second
+)
+
+// daemon is one of Bacula's three.
+type daemon struct {
+	name    string
+	service func(platform.Platform) platform.Daemon
+	// question is a console command that it answers however busy it is: it takes no lock on the catalog or a device.
+	question string
+	// kind is the director's word for it.
+	kind string
+}
+
+var (
+	director = daemon{"director (bacula-dir)", func(p platform.Platform) platform.Daemon { return p.BaculaDirector }, "version", "Director"}
+	storage  = daemon{"storage daemon (bacula-sd)", func(p platform.Platform) platform.Daemon { return p.BaculaStorage }, ".status storage=muster-sd header", "Storage"}
+	client   = daemon{"client (bacula-fd)", func(p platform.Platform) platform.Daemon { return p.BaculaClient }, ".status client=muster-fd header", "Client"}
+)
+
+// watch does work for as long as the director and the other daemons answer. Work itself has no time limit:
+// a healthy job may take days, and hold up a query of the catalog for minutes.
+func (d *Director) watch(ctx context.Context, work func(context.Context) error, others ...daemon) error {
+	// Asking first keeps a job from being queued behind a hung daemon.
+	if err := d.probe(ctx, others); err != nil {
+		return err
+	}
+	working, stop := context.WithCancel(ctx)
+	defer stop()
+	silence := make(chan error, 1)
+	go func() {
+		defer close(silence)
+		for {
+			select {
+			case <-working.Done():
+				return
+			case <-time.After(probePause):
+			}
+			if err := d.probe(working, others); err != nil && working.Err() == nil {
+				silence <- err
+				stop()
+			}
+		}
+	}()
+	err := work(working)
+	stop()
+	if cause := <-silence; cause != nil && err != nil {
+		return fmt.Errorf("%w\nA job that had begun is not cancelled, and may still end once the daemon answers", cause)
+	}
+	return err
+}
+
+// probe fails, and names the daemon, unless the director and the others answer.
+func (d *Director) probe(ctx context.Context, others []daemon) error {
+	ask := func(limit time.Duration, daemons ...daemon) (string, error) {
+		ctx, cancel := context.WithTimeout(ctx, limit)
+		defer cancel()
+		var questions []string
+		for _, asked := range daemons {
+			questions = append(questions, asked.question)
+		}
+		out, err := d.console(ctx, questions...)
+		if err != nil && ctx.Err() != nil {
+			err = fmt.Errorf("nothing came in %s", limit)
+		}
+		return out, err
+	}
+	out, err := ask(probeLimit, append([]daemon{director}, others...)...)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	for _, other := range others {
+		if strings.Contains(out, "Failed to connect to "+other.kind) {
+			return d.noAnswer(other, errors.New("the director cannot connect to it"))
+		}
+	}
+	if err == nil {
+		return nil
+	}
+	// The daemon that was asked last is the silent one, unless the director stopped while it asked.
+	for _, other := range slices.Backward(others) {
+		if strings.Contains(out, "Connecting to "+other.kind) {
+			if _, again := ask(recheckLimit, director); again == nil {
+				return d.noAnswer(other, err)
+			}
+			break
+		}
+	}
+	return d.noAnswer(director, err)
+}
+
+func (d *Director) noAnswer(silent daemon, cause error) error {
+	system := d.site.Platform
+	restart := strings.Join(system.Control("restart", silent.service(system).Name), " ")
+	return fmt.Errorf("no answer from Bacula's %s: %w\n`muster apply` starts it if it is down, and `%s` if it hangs\n%s",
+		silent.name, cause, restart, lastGoodBackups(d.site))
+}

@@ -1,0 +1,159 @@
+package health
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"muster/internal/state"
+	"muster/internal/state/machines"
+	"muster/racks"
+)
+
+// The other files of the records' directory. Nagios owns it, and nodes read memoryFile from it as they boot.
+const (
+	memoryFile   = "memory"
+	verdictsFile = "verdicts"
+)
+
+// The kinds of Event beside racks.FaultKinds.
+const (
+	Down    = "down"
+	Swap    = "swap"
+	Fixed   = "mended"
+	Drained = "drained"
+	Resumed = "resumed"
+)
+
+// maxEvents bounds one node's history, so that a flapping node cannot bloat the file.
+const maxEvents = 200
+
+// Event is one line of a node's history.
+type Event struct {
+	Time time.Time `json:"time"`
+	Kind string    `json:"kind"`
+	Text string    `json:"text"`
+}
+
+// Record is what is remembered of a node. It follows the machine, through a new name or a new board.
+type Record struct {
+	Since     time.Time `json:"since"`
+	MAC       string    `json:"mac"`
+	MemoryMiB int       `json:"memory_mib,omitempty"` // the most that it has had
+	Open      []string  `json:"open,omitempty"`       // the kinds of fault that it has now
+	Heard     bool      `json:"heard,omitempty"`      // it has reported since it was last drained or down
+	Missed    bool      `json:"missed,omitempty"`     // by the last survey
+	Events    []Event   `json:"events,omitempty"`
+}
+
+// Records is keyed by node name, and by MAC for a machine that has left the site.
+type Records map[string]*Record
+
+func (r Records) of(node *racks.Node, now time.Time) *Record {
+	if r[node.Name] == nil {
+		r[node.Name] = &Record{Since: now, MAC: node.MAC.String()}
+	}
+	return r[node.Name]
+}
+
+func (r *Record) add(now time.Time, kind, text string) {
+	r.Events = append(r.Events[max(0, len(r.Events)+1-maxEvents):], Event{now, kind, text})
+}
+
+func recordPath(site *racks.Site, name string) string {
+	return filepath.Join(site.State.HealthRecords().Dir(), name)
+}
+
+// ReadRecords gives the site's records, of which there may be none yet.
+func ReadRecords(site *racks.Site) (Records, error) {
+	records := Records{}
+	if _, err := site.State.HealthRecords().Read(&records); err != nil {
+		return nil, err
+	}
+	tracker, err := machines.Read(site)
+	if err != nil {
+		return nil, err
+	}
+	rekeyed := machines.Rekey(tracker, records, func(record *Record) string { return record.MAC }, (*Record).with)
+	for name, record := range rekeyed {
+		if records[name] != record { // it is silent until it boots under its new name, which is no failure
+			record.Heard, record.Missed = false, false
+		}
+	}
+	return rekeyed, nil
+}
+
+// with adds the history that the machine had under another name.
+func (r *Record) with(other *Record) *Record {
+	events := slices.Concat(r.Events, other.Events)
+	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
+	if r.Events = events[max(0, len(events)-maxEvents):]; other.Since.Before(r.Since) {
+		r.Since = other.Since
+	}
+	return r
+}
+
+// Check finds a record or an event that has lost a part.
+func (r Records) Check() error {
+	for name, record := range r {
+		if record.MAC == "" || slices.ContainsFunc(record.Events, func(event Event) bool { return event.Kind == "" }) {
+			return fmt.Errorf("the record of %s is incomplete", name)
+		}
+	}
+	return nil
+}
+
+// edit changes the records under their lock.
+func edit(site *racks.Site, change func(records Records, now time.Time)) error {
+	unlock, err := state.LockDir(recordPath(site, ""))
+	if err != nil {
+		return fmt.Errorf("%w; run `muster apply`", err)
+	}
+	defer unlock()
+	records, err := ReadRecords(site)
+	if err != nil {
+		return err
+	}
+	change(records, time.Now().Truncate(time.Second))
+	var memory []byte
+	for _, node := range site.Nodes {
+		if record := records[node.Name]; record != nil && record.MemoryMiB > 0 {
+			memory = fmt.Appendf(memory, "%s %d\n", node.Name, record.MemoryMiB)
+		}
+	}
+	return errors.Join(site.State.HealthRecords().Write(records), keep(site, memoryFile, memory))
+}
+
+// keep replaces a file and never writes into one, which lets root and Nagios share the directory.
+func keep(site *racks.Site, name string, data []byte) error {
+	return state.ReplaceIfChanged(recordPath(site, name), data, 0o644)
+}
+
+// Note adds an event to the nodes' histories.
+func Note(site *racks.Site, nodes []*racks.Node, kind, text string) error {
+	return edit(site, func(records Records, now time.Time) {
+		for _, node := range nodes {
+			records.of(node, now).add(now, kind, text)
+		}
+	})
+}
+
+// Entry is an event with its node.
+type Entry struct {
+	Node string `json:"node"`
+	Event
+}
+
+// History lists the nodes' events, oldest first.
+func (r Records) History(nodes []*racks.Node) []Entry {
+	history := []Entry{}
+	for _, node := range nodes {
+		for _, event := range r.of(node, time.Time{}).Events {
+			history = append(history, Entry{node.Name, event})
+		}
+	}
+	slices.SortStableFunc(history, func(a, b Entry) int { return a.Time.Compare(b.Time) })
+	return history
+}

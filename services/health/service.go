@@ -1,0 +1,75 @@
+// Package health keeps jobs off faulty nodes, tells Nagios why, and remembers what failed.
+//
+// Each execd runs the scripts in node/ as a load sensor, so a fault stops new jobs
+// with no help from the head. There Nagios runs Survey, which keeps the records.
+package health
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+
+	"muster/internal/service"
+	"muster/racks"
+	sge "muster/sge-port"
+)
+
+//go:embed node check_health.sh
+var scripts embed.FS
+
+func script(name, dest string) service.File {
+	data, _ := scripts.ReadFile(name)
+	return service.File{Path: dest, Data: data, Mode: 0o755}
+}
+
+// Service is the nodes' sensor and Nagios's checks. muster is the command by which Nagios runs muster on this site.
+func Service(site *racks.Site, muster string) service.Service {
+	images := []byte(service.Banner)
+	for _, node := range site.Nodes {
+		if image := node.Image; image != "" {
+			images = fmt.Appendf(images, "%s %s\n", node.Name, image)
+		}
+	}
+	plugin := site.State.Libexec("check_health")
+	checkScheduler := muster + " health scheduler"
+	if sge.HasUnpatchedQmaster(site) {
+		// Any user can stop its scheduler, and it does not say who did.
+		checkScheduler += " --restart"
+	}
+	return service.Service{
+		Name:  "health",
+		Files: []service.File{script("check_health.sh", plugin), {Path: site.State.Health("images"), Data: images}},
+		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
+			if dryRun {
+				return nil
+			}
+			return noteBoards(site, report)
+		},
+		NodeFiles: []service.File{
+			script("node/sensor", sge.HealthSensor),
+			script("node/probe", path.Join(path.Dir(sge.HealthSensor), "probe")),
+			script("node/configure.sh", "/etc/muster/configure.d/health.sh"),
+		},
+		NodeSettings: func(profile *racks.Profile) map[string]string { return nodeSettings(site.Health, profile) },
+		Monitors: []service.Monitor{
+			{Name: "survey", Command: muster + " health survey", OnHead: true},
+			{Name: "scheduler", Command: checkScheduler + " || exit 2", OnHead: true},
+			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile))},
+		},
+	}
+}
+
+func nodeSettings(health racks.Health, profile *racks.Profile) map[string]string {
+	diskless := "NO"
+	if profile.Diskless {
+		diskless = "YES"
+	}
+	return map[string]string{
+		"muster_health_diskless":     diskless,
+		"muster_health_full_percent": strconv.Itoa(health.FullPercent),
+		"muster_health_ignore":       strings.Join(health.Ignore, " "),
+	}
+}

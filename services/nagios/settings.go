@@ -1,0 +1,113 @@
+// Package nagios renders Nagios's settings: the nodes by rack, and their checks.
+package nagios
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"muster/internal/command"
+	"muster/internal/service"
+	"muster/racks"
+)
+
+// maxRackProbes bounds the pings, and the command line, of one rack's check.
+const maxRackProbes = 64
+
+var (
+	//go:embed nagios.cfg.tmpl
+	mainTemplate string
+	//go:embed commands.cfg.tmpl
+	commandsTemplate string
+	//go:embed check_rack.sh
+	checkRack []byte
+)
+
+// Service is the head's Nagios. It runs more, the checks that other directories ask for, beside its own.
+func Service(site *racks.Site, more []service.Monitor) service.Service {
+	config := site.Platform.Nagios.Config
+	settings := struct {
+		*racks.Site
+		Dir, LocalDir, LogDir string
+		Days                  []string
+		Checks                []service.Monitor
+	}{
+		Site: site, Dir: filepath.Join(filepath.Dir(config), "muster"), LocalDir: filepath.Join(filepath.Dir(config), "local"),
+		LogDir: filepath.Dir(site.Platform.NagiosLog), Days: strings.Fields("monday tuesday wednesday thursday friday saturday sunday"),
+	}
+	for _, check := range append(ownChecks(site), more...) {
+		if check.OnHead || len(site.Nodes) > 0 { // Nagios refuses a service of no host
+			settings.Checks = append(settings.Checks, check)
+		}
+	}
+	return service.Service{
+		Name: "nagios",
+		Files: []service.File{
+			{Path: filepath.Join(settings.Dir, "check_rack"), Data: checkRack},
+			{Path: filepath.Join(settings.Dir, "commands.cfg"), Data: service.RenderConfig(commandsTemplate, settings), OnChange: service.Reload},
+			{Path: filepath.Join(settings.Dir, "nodes.cfg"), Data: nodeObjects(site), OnChange: service.Reload},
+			{Path: config, Data: service.RenderConfig(mainTemplate, settings), OnChange: service.Restart},
+		},
+		Check: func(ctx context.Context, staged func(string) string) error {
+			if err := os.MkdirAll(settings.LocalDir, 0o755); err != nil {
+				return err
+			}
+			return verify(ctx, site.Platform.NagiosProgram, staged(config))
+		},
+		Daemons: []string{site.Platform.Nagios.Name},
+	}
+}
+
+// verify keeps the lines that name a fault, which Nagios buries in pages of advice.
+func verify(ctx context.Context, program, config string) error {
+	report, err := command.Run(ctx, program, "-v", config)
+	var faults []string
+	for line := range strings.Lines(report) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "Error") {
+			faults = append(faults, line)
+		}
+	}
+	if err != nil && len(faults) > 0 {
+		return fmt.Errorf("%s", strings.Join(faults[:min(len(faults), 5)], "\n\t"))
+	}
+	return err
+}
+
+func ownChecks(site *racks.Site) []service.Monitor {
+	plugins := site.Platform.NagiosPlugins
+	return []service.Monitor{
+		{Name: "ping", Command: plugins + "/check_ping -H $HOSTADDRESS$ -w 500,40% -c 2000,80% -p 2"},
+		{Name: "ssh", Command: plugins + "/check_ssh $HOSTADDRESS$"},
+		{Name: "space", Command: plugins + "/check_disk -w 5% -c 2% -p " + site.State.Dir, OnHead: true},
+	}
+}
+
+func nodeObjects(site *racks.Site) []byte {
+	out := []byte(service.Banner + "\ndefine hostgroup {\n\thostgroup_name\tmuster-nodes\n}\n")
+	byRack := racks.ByRack(site.Nodes)
+	for _, rack := range racks.SortedKeys(byRack) {
+		placement := "\thostgroups\tmuster-nodes\n"
+		if rack != 0 {
+			// The underscore keeps the rack's name apart from every host name.
+			group, parent := racks.RackName(rack), fmt.Sprintf("rack_%d", rack)
+			placement = fmt.Sprintf("\thostgroups\tmuster-nodes,%s\n\tparents\t%s\n", group, parent)
+			out = fmt.Appendf(out, "\ndefine hostgroup {\n\thostgroup_name\t%s\n}\n", group)
+			out = fmt.Appendf(out, "\ndefine host {\n\tuse\tmuster-rack\n\thost_name\t%s\n\tcheck_command\tmuster-rack!%s\n}\n", parent, probes(byRack[rack]))
+		}
+		for _, node := range byRack[rack] {
+			out = fmt.Appendf(out, "\ndefine host {\n\tuse\tmuster-node\n\thost_name\t%s\n\taddress\t%s\n%s}\n", node.Name, node.IP, placement)
+		}
+	}
+	return out
+}
+
+func probes(nodes []*racks.Node) string {
+	addresses := make([]string, min(len(nodes), maxRackProbes))
+	for i := range addresses {
+		addresses[i] = nodes[i*len(nodes)/len(addresses)].IP.String()
+	}
+	return strings.Join(addresses, " ")
+}
