@@ -22,8 +22,8 @@ const LogFile = "/var/log/muster-dnsmasq.log"
 //go:embed dnsmasq.conf.tmpl
 var dnsmasqTemplate string
 
-// Dnsmasq is the head's DHCP, TFTP and DNS server.
-func Dnsmasq(site *racks.Site) (service.Service, error) {
+// dnsmasq is the head's DHCP, TFTP and DNS server.
+func dnsmasq(site *racks.Site) (service.Service, error) {
 	roots, err := rootsOf(site)
 	if err != nil {
 		return service.Service{}, err
@@ -40,7 +40,7 @@ func Dnsmasq(site *racks.Site) (service.Service, error) {
 	}{Site: site, Log: LogFile, LeaseLimit: 2 * racks.MaxNodes, TransferLimit: 2000, Roots: roots}
 	config := site.Platform.Dnsmasq.Config
 	return service.Service{
-		Name: "dnsmasq",
+
 		Files: []service.File{
 			{Path: site.State.DNSHosts(), Data: site.HostLines(), OnChange: service.Reload},
 			{Path: site.State.DHCPHosts(), Data: leases, OnChange: service.Reload, NeedsRestart: dropsLease},

@@ -23,8 +23,8 @@ type export struct {
 	Frozen               bool // its files never change
 }
 
-// NFS is the head's NFS server.
-func NFS(site *racks.Site) (service.Service, error) {
+// nfs is the head's NFS server.
+func nfs(site *racks.Site) (service.Service, error) {
 	exports := exportsOf(site)
 	file := service.File{Path: site.Platform.NFS.Config}
 	var check func(context.Context, func(string) string) error
@@ -39,7 +39,7 @@ func NFS(site *racks.Site) (service.Service, error) {
 		}{site, exports})
 	}
 	return service.Service{
-		Name:  "nfs",
+
 		Files: []service.File{file},
 		Check: check,
 		Prepare: func(context.Context) error {

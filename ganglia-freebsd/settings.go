@@ -47,11 +47,11 @@ func gmondConfig(site *racks.Site, collector bool) []byte {
 	}{site, collector, strings.Fields("cpu disk load mem net proc sys"), collections})
 }
 
-// Gmond is the collector on the head, and the gmond of each node that sends to it.
-func Gmond(site *racks.Site) (service.Service, error) {
+// gmond is the collector on the head, and the gmond of each node that sends to it.
+func gmond(site *racks.Site) (service.Service, error) {
 	config := site.Platform.Gmond.Config
 	return service.Service{
-		Name:  "gmond",
+
 		Files: []service.File{{Path: config, Data: gmondConfig(site, true), OnChange: service.Restart}},
 		Check: func(ctx context.Context, staged func(string) string) error {
 			_, err := command.Run(ctx, "gmond", "--conf", staged(config), "--bandwidth") // parses, and starts nothing
@@ -64,10 +64,10 @@ func Gmond(site *racks.Site) (service.Service, error) {
 	}, nil
 }
 
-// Gmetad keeps the history of the metrics. It has no checker.
-func Gmetad(site *racks.Site) (service.Service, error) {
+// gmetad keeps the history of the metrics. It has no checker.
+func gmetad(site *racks.Site) (service.Service, error) {
 	return service.Service{
-		Name:    "gmetad",
+
 		Files:   []service.File{{Path: site.Platform.Gmetad.Config, Data: service.RenderConfig(gmetadTemplate, site), OnChange: service.Restart}},
 		Daemons: []string{site.Platform.Gmetad.Name},
 		Alive:   service.Listening(loopback, gmetadPort),

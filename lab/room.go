@@ -14,6 +14,7 @@ import (
 
 	adminscripts "muster/admin-scripts"
 	"muster/internal/service"
+	"muster/services"
 )
 
 // marker tells a lab's directory, which Down deletes, from any other.
@@ -48,6 +49,11 @@ func (l Lab) install(binary string) error {
 	program, err := os.ReadFile(binary)
 	err = errors.Join(err, os.WriteFile(l.path(marker), nil, 0o644), os.WriteFile(l.path("bin", "muster"), program, 0o755),
 		os.CopyFS(l.path("bin"), own), os.CopyFS(l.path("bin"), adminscripts.Files))
+	for _, definition := range services.All {
+		if definition.LabUnits != nil {
+			err = errors.Join(err, os.CopyFS(l.path("bin"), definition.LabUnits))
+		}
+	}
 	if err != nil {
 		return err
 	}

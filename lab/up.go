@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"muster/internal/service"
+	"muster/services"
 )
 
 const (
@@ -21,12 +24,13 @@ const (
 	nodesPerRack = 32
 )
 
-// programs are what the lab runs, with the Debian package of each.
-var programs = [][2]string{
-	{"nsenter", "util-linux"}, {"ip", "iproute2"}, {"pgrep", "procps"}, {"busybox", "busybox"}, {"dnsmasq", "dnsmasq-base"},
-	{"sshd", "openssh-server"}, {"sge_qmaster", "gridengine-master"}, {"sge_execd", "gridengine-exec"}, {"qconf", "gridengine-client"},
-	{"gmond", "ganglia-monitor"}, {"gmetad", "gmetad"}, {"nagios4", "nagios4-core"}, {"ganesha.nfsd", "nfs-ganesha nfs-ganesha-vfs"}, {"rpcbind", "rpcbind"},
-	{"munged", "munge"}, {"chronyd", "chrony"},
+// programs gives the Debian packages of what the lab runs, by program.
+func programs() map[string]string {
+	all := map[string]string{"nsenter": "util-linux", "ip": "iproute2", "pgrep": "procps", "busybox": "busybox"}
+	for _, definition := range services.All {
+		maps.Copy(all, definition.LabNeeds)
+	}
+	return all
 }
 
 // Options say what lab to make.
@@ -50,11 +54,12 @@ func Usable() error {
 		return errors.New("the lab needs root on Linux")
 	}
 	var missing []string
-	for _, program := range programs {
-		if _, err := exec.LookPath(program[0]); err != nil {
-			missing = append(missing, program[1])
+	for program, packages := range programs() {
+		if _, err := exec.LookPath(program); err != nil {
+			missing = append(missing, packages)
 		}
 	}
+	slices.Sort(missing)
 	if len(missing) > 0 {
 		return fmt.Errorf("the lab needs these Debian packages: %s", strings.Join(missing, " "))
 	}

@@ -27,8 +27,8 @@ var (
 	updateExecd []byte
 )
 
-// Service is the head's qmaster, and each node's execd.
-func Service(site *racks.Site) (service.Service, error) {
+// render is the head's qmaster, and each node's execd.
+func render(site *racks.Site) (service.Service, error) {
 	nodeFiles := []service.File{
 		{Path: "/etc/muster/execd", Data: execdScript, Mode: 0o755},
 		{Path: "/etc/muster/security-mode", Data: []byte(securityMode(site) + "\n")},
@@ -44,7 +44,7 @@ func Service(site *racks.Site) (service.Service, error) {
 	})
 	platform := site.Platform
 	return service.Service{
-		Name: "scheduler",
+
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
 		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
 			Path: site.State.SchedulerDescription(), Data: describe(site),

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,7 +13,7 @@ import (
 func init() { register(applyCommand) }
 
 func applyCommand() *cobra.Command {
-	var dryRun, force bool
+	var dryRun, check, force, asJSON bool
 	command := &cobra.Command{
 		Use:   "apply",
 		Short: "Make the head's services match the site",
@@ -21,18 +23,34 @@ A service that fails holds up no other. A change that would end a job, delete ac
 removed, replace secrets in use or remove a large part of the site is refused whole, unless forced.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			options := apply.Options{DryRun: dryRun, Force: force, Changes: os.Stderr}
-			if dryRun {
+			options := apply.Options{DryRun: dryRun || check, Force: force}
+			var changes []apply.Change
+			options.Changed = func(change apply.Change) { changes = append(changes, change) }
+			if dryRun && !asJSON {
 				options.Changes = os.Stdout
+			} else if !options.DryRun {
+				options.Changes = os.Stderr
 			}
 			changed, err := apply.Apply(command.Context(), siteDir(), options)
-			if err == nil && !changed {
+			switch {
+			case asJSON:
+				err = errors.Join(err, printJSON(apply.NewOutcome(changes, err)))
+			case check && !dryRun:
+				for _, change := range changes {
+					fmt.Println(change)
+				}
+			case err == nil && !changed && !check:
 				note("nothing to change")
+			}
+			if err == nil && check && changed {
+				return exitStatus(exitFailed)
 			}
 			return err
 		},
 	}
 	command.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "show the difference and change nothing")
 	command.Flags().BoolVar(&force, "force", false, forceUsage)
+	command.Flags().BoolVar(&check, "check", false, "change nothing; list what apply would change, and exit 1 if there is any")
+	command.Flags().BoolVar(&asJSON, "json", false, "print an object with the changes and the failures")
 	return command
 }

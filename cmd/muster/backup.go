@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/racks"
+	"muster/services"
 	"muster/services/bacula"
 )
 
@@ -27,7 +28,7 @@ func withDirector(run func(*cobra.Command, *bacula.Director, []string) error) fu
 		if err != nil {
 			return err
 		}
-		director, err := bacula.Connect(site, note)
+		director, err := bacula.Connect(site, services.Data(site), note)
 		if err != nil {
 			return err
 		}

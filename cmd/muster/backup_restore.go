@@ -12,6 +12,7 @@ import (
 
 	"muster/internal/ops/apply"
 	"muster/racks"
+	"muster/services"
 	"muster/services/accounts"
 	"muster/services/bacula"
 )
@@ -95,13 +96,13 @@ func rebuildHead(ctx context.Context, volumes *bacula.OfflineVolumes, dir string
 	}
 	note("restoring the site, its secrets, the scheduler and the catalog from %s", name)
 	options := apply.Options{Force: force, Changes: os.Stderr}
-	if err = volumes.Install(ctx, site); err == nil {
+	if err = volumes.Install(ctx, site, services.Data(site)); err == nil {
 		err = apply.Only(ctx, site, options, bacula.ServiceNames...)
 	}
 	if err != nil {
 		return fmt.Errorf("%w\nfix this, and rebuild again with --force", err)
 	}
-	director, err := bacula.Connect(site, note)
+	director, err := bacula.Connect(site, services.Data(site), note)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/ops/doctor"
+	"muster/internal/service"
 )
 
 func init() { register(doctorCommand) }
@@ -29,7 +30,7 @@ Fix the first failure first: later ones often follow from it. The exit status is
 			} else {
 				err = printLines(findingLines(findings))
 			}
-			if err == nil && slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.State == doctor.Failed }) {
+			if err == nil && slices.ContainsFunc(findings, func(f service.Finding) bool { return f.State == service.Failed }) {
 				return exitStatus(exitFailed)
 			}
 			return err
@@ -40,7 +41,7 @@ Fix the first failure first: later ones often follow from it. The exit status is
 	return command
 }
 
-func findingLines(findings []doctor.Finding) (lines []string) {
+func findingLines(findings []service.Finding) (lines []string) {
 	for _, finding := range findings {
 		lines = append(lines, fmt.Sprintf("%-8s %-9s %s", finding.State, finding.Check, strings.Join(strings.Fields(finding.Detail), " ")))
 		if finding.Fix != "" {

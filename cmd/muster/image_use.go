@@ -73,7 +73,7 @@ func guardingUpgrade(command *cobra.Command) *cobra.Command {
 }
 
 func noteNextBoot(sets []string) error {
-	site, nodes, err := loadNodes(sets)
+	_, nodes, err := loadNodes(sets)
 	byImage := map[string][]*racks.Node{}
 	for _, node := range nodes {
 		byImage[node.Image] = append(byImage[node.Image], node)

@@ -12,7 +12,7 @@ import (
 
 	"muster/internal/fanout"
 	"muster/internal/ops/apply"
-	"muster/netboot-image/nodeconf"
+	"muster/internal/service"
 	"muster/racks"
 	"muster/services/accounts"
 )
@@ -30,7 +30,7 @@ func applyAndPush(command *cobra.Command, afterApply func() error) error {
 	if !applies(command) || (err != nil && !errors.As(err, &apply.Failures{})) {
 		return err
 	}
-	served := apply.Applied(err, nodeconf.Name)
+	served := apply.Applied(err, service.NodeSettings)
 	if afterApply != nil {
 		err = errors.Join(err, afterApply())
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/command"
 	"muster/internal/platform"
 	"muster/racks"
 	sge "muster/sge-port"
@@ -17,12 +18,12 @@ func init() { register(whyCommand) }
 
 func whyCommand() *cobra.Command {
 	var asJSON bool
-	command := &cobra.Command{
+	why := &cobra.Command{
 		Use:     "why [JOB...]",
 		Short:   "Say in plain words why a job is waiting",
 		Long:    "Explain the jobs of these numbers, or all of your waiting jobs. Any user may run it: it asks the scheduler and does not read the site.",
 		Example: "  muster why 4211",
-		RunE: func(command *cobra.Command, jobs []string) error {
+		RunE: func(why *cobra.Command, jobs []string) error {
 			ids := make([]int, len(jobs))
 			for i, job := range jobs {
 				number, _, _ := strings.Cut(job, ".") // qsub -terse gives an array as 7.1-10:1
@@ -31,12 +32,12 @@ func whyCommand() *cobra.Command {
 				}
 			}
 			// os/user would not know an account from NIS.
-			me, err := command.Run(command.Context(), "id", "-un")
+			me, err := command.Run(why.Context(), "id", "-un")
 			if err != nil {
 				return err
 			}
 			cell := sge.CellOf(&racks.Site{Platform: platform.This()})
-			answers, err := cell.Why(command.Context(), ids, strings.TrimSpace(me))
+			answers, err := cell.Why(why.Context(), ids, strings.TrimSpace(me))
 			if err != nil && len(answers) == 0 {
 				return err
 			}
@@ -49,8 +50,8 @@ func whyCommand() *cobra.Command {
 			return errors.Join(printLines(answerLines(answers)), err)
 		},
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each job")
-	return command
+	why.Flags().BoolVar(&asJSON, "json", false, "print an object for each job")
+	return why
 }
 
 // answerLines keeps other people's job names and paths from steering the terminal.

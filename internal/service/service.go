@@ -9,9 +9,8 @@ import (
 )
 
 // Service is one concern of the head, as the site wants it. Making one changes
-// nothing; only apply calls its functions. Every field but Name is optional.
+// nothing; only apply calls its functions. Every field is optional.
 type Service struct {
-	Name  string
 	Files []File
 	// Owns is a directory whose files are all listed in Files; apply deletes any other.
 	Owns string
@@ -39,6 +38,9 @@ type Service struct {
 
 	// Monitors are checks for Nagios to run.
 	Monitors []Monitor
+
+	// Omitted has the error of each part that is left out, by the part's name. The rest is applied.
+	Omitted map[string]error
 }
 
 // Monitor is a Nagios service of every node, or of the head.

@@ -99,3 +99,6 @@ func (l Layout) PublicDirs() []string {
 		l.Holds().Dir(), l.HealthRecords().Dir(), l.Outage().Dir(), l.UpgradeProgress().Dir(),
 	}
 }
+
+// Contains says whether the path is in STATE or Private.
+func (l Layout) Contains(path string) bool { return Within(path, l.Dir) || Within(path, l.Private) }

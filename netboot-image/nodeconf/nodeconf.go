@@ -13,19 +13,20 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"muster/internal/service"
-	"muster/internal/state/secrets"
 	"muster/racks"
 )
 
 //go:embed configure.sh
 var configureScript []byte
 
-// Name is the service's.
-const Name = "node settings"
+// Definitions declares this directory's services. A node that has its settings may log in, and mount and use its users' homes.
+var Definitions = []service.Definition{{
+	Name: service.NodeSettings, After: []string{service.Hosts, service.SSH, service.Users, service.Images}, Gathers: true, Render: render,
+}}
 
-// Service gathers what the other services want on nodes. An error is about the overlays:
-// the service then lacks them all, and has everything else.
-func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (service.Service, error) {
+// render gathers what the other services want on nodes. After a fault in an overlay it lacks them all, and has everything else.
+func render(in service.Input) (service.Service, error) {
+	site, keys, others := in.Site, in.Secrets, in.Others
 	dir := site.State.NodeConf()
 	files, err := overlayFiles(site, filepath.Join(dir, "overlays"))
 	if err != nil {
@@ -56,7 +57,13 @@ func Service(site *racks.Site, keys *secrets.Store, others []service.Service) (s
 	for _, subnet := range racks.SortedKeys(tables) {
 		files = append(files, service.File{Path: filepath.Join(dir, "nodes", subnet), Data: tables[subnet], Mode: 0o600})
 	}
-	return service.Service{Name: Name, Files: files, Owns: dir, Spares: filepath.Join(dir, "health")}, err
+	rendered := service.Service{Files: files, Spares: site.State.Health()}
+	if err != nil {
+		rendered.Omitted = map[string]error{"overlays": err}
+	} else if !in.Incomplete { // else nodes keep the files of what could not be rendered
+		rendered.Owns = dir
+	}
+	return rendered, nil
 }
 
 func nameFiles(site *racks.Site) []service.File {

@@ -69,7 +69,8 @@ func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(st
 		if _, wanted := site.Users[name]; wanted || present[name].id != uid {
 			continue
 		}
-		if report("remove the account " + name + "; " + Home(name) + " stays"); !dryRun {
+		report("remove the account " + name + "; " + Home(name) + " stays")
+		if !dryRun {
 			_, err := command.Run(ctx, append(slices.Clone(site.Platform.RemoveUser), name)...)
 			faults = append(faults, err)
 		}
@@ -78,7 +79,8 @@ func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(st
 		if _, exists := present[name]; exists {
 			continue
 		}
-		if report("add the account " + name); !dryRun {
+		report("add the account " + name)
+		if !dryRun {
 			faults = append(faults, addAccount(ctx, site, ours, name))
 		}
 	}

@@ -20,10 +20,10 @@ var (
 	sshdHook []byte
 )
 
-// Hosts puts the cluster first in the head's hosts file, ahead of any line that
+// hosts puts the cluster first in the head's hosts file, ahead of any line that
 // gives the head's name a loopback address, which Grid Engine refuses.
-func Hosts(site *racks.Site) service.Service {
-	return service.Service{Name: "hosts", Files: []service.File{{Path: "/etc/hosts", Data: site.HostLines(), Share: service.FirstBlock}}}
+func hosts(site *racks.Site) service.Service {
+	return service.Service{Files: []service.File{{Path: "/etc/hosts", Data: site.HostLines(), Share: service.FirstBlock}}}
 }
 
 const clientConfigFile = "/etc/ssh/ssh_config"
@@ -34,8 +34,8 @@ func HeadHasAdminKey() bool {
 	return bytes.Contains(config, []byte("/secrets/id_ed25519\n"))
 }
 
-// SSH lets the head's root and the admins into every node, and makes each node's key known to the head.
-func SSH(site *racks.Site, keys *secrets.Store) service.Service {
+// sshAccess lets the head's root and the admins into every node, and makes each node's key known to the head.
+func sshAccess(site *racks.Site, keys *secrets.Store) service.Service {
 	var knownHosts []byte
 	for _, node := range site.Nodes {
 		knownHosts = fmt.Appendf(knownHosts, "%s,%[1]s.%s,%s ssh-ed25519 %s\n", node.Name, site.Network.Domain, node.IP, keys.HostKey(node.Name).Public)
@@ -52,7 +52,7 @@ Match all
 `, site.State.KnownHosts(), site.State.AdminKey())
 	rootKeys := append([]string{"ssh-ed25519 " + keys.AdminKey().Public + " muster"}, site.Access.RootKeys...)
 	return service.Service{
-		Name: "ssh",
+
 		Files: []service.File{
 			{Path: site.State.AdminKey(), Data: keys.AdminKey().PEM(), Mode: 0o600},
 			{Path: site.State.KnownHosts(), Data: knownHosts},

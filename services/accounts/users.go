@@ -38,7 +38,7 @@ func Users(site *racks.Site) service.Service {
 		}
 	}
 	return service.Service{
-		Name: "users",
+
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
 			return syncHead(ctx, site, dryRun, report)
 		},

@@ -23,7 +23,7 @@ func lastSuccess(site *racks.Site, job Job) (time.Time, bool) {
 // lastGoodBackups is what can be said with no daemon.
 func lastGoodBackups(site *racks.Site) string {
 	var times []string
-	for _, job := range Jobs(site) {
+	for _, job := range jobsOf(site, nil) {
 		when := "never"
 		if ended, found := lastSuccess(site, job); found {
 			when = ended.Format(time.DateTime)
@@ -47,7 +47,7 @@ func Age(site *racks.Site) (oldest time.Duration, err error) {
 		return 0, errNoBackups
 	}
 	var stale []string
-	for _, job := range Jobs(site) {
+	for _, job := range jobsOf(site, nil) {
 		ended, found := lastSuccess(site, job)
 		if !found {
 			stale = append(stale, job.Name+" has no good backup")

@@ -28,7 +28,7 @@ func (d *Director) RestoreHeadAttributes(ctx context.Context, volumes *OfflineVo
 	}
 	d.say("restoring the ACLs and extended attributes of the head's files")
 	err := d.watch(ctx, func(ctx context.Context) error { return d.restoreSession(ctx, volumes.head) }, storage, client)
-	return errors.Join(err, giveToDaemons(ctx, d.site))
+	return errors.Join(err, giveToDaemons(ctx, d.site, d.data))
 }
 
 // restoreSession restores in place a job that the catalog does not know, since it was dumped before the job wrote anything.

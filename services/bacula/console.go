@@ -10,21 +10,24 @@ import (
 	"strings"
 	"time"
 
+	"muster/internal/service"
 	"muster/racks"
 )
 
 // Director is the site's running Bacula, reached through bconsole.
 type Director struct {
 	site *racks.Site
+	data []service.Data
+	jobs []Job
 	say  func(format string, args ...any)
 }
 
 // Connect fails unless the site has backups. say gets a line of progress now and then.
-func Connect(site *racks.Site, say func(format string, args ...any)) (*Director, error) {
+func Connect(site *racks.Site, data []service.Data, say func(format string, args ...any)) (*Director, error) {
 	if !site.Backup.Wanted() {
 		return nil, errNoBackups
 	}
-	return &Director{site, say}, nil
+	return &Director{site, data, jobsOf(site, data), say}, nil
 }
 
 var errNoBackups = errors.New("the site has no backups: give [backup] in cluster.toml a directory for volumes, or a changer")

@@ -2,8 +2,9 @@ package bacula
 
 import (
 	"slices"
-	"strings"
 
+	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -16,13 +17,13 @@ type Job struct {
 	Roots, Except []string
 }
 
-// Jobs lists the site's jobs, in the order in which they run.
-func Jobs(site *racks.Site) []Job {
+// jobsOf lists the site's jobs, in the order in which they run. data only adds to what HeadJob saves.
+func jobsOf(site *racks.Site, data []service.Data) []Job {
 	at := placesOf(site)
 	homes := append([]string{"/home"}, site.Backup.Paths...)
-	head := []string{site.Dir, site.State.Dir}
-	if site.Services.Scheduler {
-		head = append(head, site.Platform.SGEState...)
+	head := []string{site.Dir, site.State.Dir, site.State.Private}
+	for _, kept := range data {
+		head = append(head, kept.Dirs...)
 	}
 	never := []string{at.Work, at.Scratch, site.State.Staging()}
 	if site.Backup.Volumes != "" {
@@ -48,7 +49,7 @@ func outermost(paths []string) (kept []string) {
 
 func inAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {
-		return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+		return state.Within(path, dir)
 	})
 }
 

@@ -7,11 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"muster/internal/command"
 	"muster/internal/platform"
+	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -32,7 +35,14 @@ func (s *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Si
 	if err != nil {
 		return nil, err
 	}
-	if site.Dir = siteDir; s.Tape == "" && !sameDirectory(site.Backup.Volumes, s.Source) {
+	site.Dir = siteDir
+	if err := site.OpenState(); err != nil {
+		return nil, err
+	}
+	if _, err := state.Open(filepath.Join(aside, site.State.Dir), ""); err != nil {
+		return nil, fmt.Errorf("in the backup, %w", err)
+	}
+	if s.Tape == "" && !sameDirectory(site.Backup.Volumes, s.Source) {
 		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
 	}
 	return site, nil
@@ -44,12 +54,13 @@ func sameDirectory(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
-// Install puts the site, its state, the scheduler's spool and the catalog in place. It leaves their daemons stopped.
-func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site) error {
+// Install puts the site, its state, the daemons' data and the catalog in place. It leaves their daemons stopped.
+func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []service.Data) error {
 	system := site.Platform
 	daemons := []platform.Daemon{system.BaculaDirector, system.BaculaStorage, system.BaculaClient}
-	if site.Services.Scheduler {
-		daemons = append(daemons, system.Qmaster)
+	var spools []string
+	for _, kept := range data {
+		daemons, spools = append(daemons, kept.Daemon), append(spools, kept.Dirs...)
 	}
 	for _, daemon := range daemons {
 		if err := stopDaemon(ctx, system, daemon); err != nil {
@@ -58,7 +69,7 @@ func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site) error {
 	}
 	// Two spools must not mix. One that is here, such as a new package makes, is kept aside.
 	suffix := ".before-" + time.Now().Format("20060102-150405")
-	for _, spool := range spools(site) {
+	for _, spool := range spools {
 		if err := os.Rename(spool, spool+suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
@@ -66,17 +77,13 @@ func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site) error {
 	if err := s.ExtractHead(ctx, "/"); err != nil {
 		return err
 	}
-	if err := giveToDaemons(ctx, site); err != nil {
+	if err := site.OpenState(); err != nil { // the backup says where its secrets are
+		return err
+	}
+	if err := giveToDaemons(ctx, site, data); err != nil {
 		return err
 	}
 	return settings{Site: site, places: placesOf(site)}.catalog(ctx, "load")
-}
-
-func spools(site *racks.Site) []string {
-	if site.Services.Scheduler {
-		return site.Platform.SGEState
-	}
-	return nil
 }
 
 // stopLimit is for FreeBSD's rc scripts, which wait for ever for a hung daemon to end.
@@ -95,14 +102,14 @@ func stopDaemon(ctx context.Context, system platform.Platform, daemon platform.D
 }
 
 // giveToDaemons sets the owner of the daemons' files: a new system may have given their accounts other numbers.
-func giveToDaemons(ctx context.Context, site *racks.Site) error {
+func giveToDaemons(ctx context.Context, site *racks.Site, data []service.Data) error {
 	at := placesOf(site)
-	for owner, trees := range map[string][]string{"sgeadmin": spools(site), account: {at.Dump, at.Stamps, site.Backup.Volumes}} {
-		for _, tree := range trees {
+	for _, kept := range append(slices.Clone(data), service.Data{Owner: account, Dirs: []string{at.Dump, at.Stamps, site.Backup.Volumes}}) {
+		for _, tree := range kept.Dirs {
 			if tree == "" {
 				continue
 			}
-			if _, err := command.Run(ctx, "chown", "-RH", owner+":"+owner, tree); err != nil {
+			if _, err := command.Run(ctx, "chown", "-RH", kept.Owner+":"+kept.Owner, tree); err != nil {
 				return err
 			}
 		}
@@ -117,7 +124,7 @@ func (d *Director) RestoreRest(ctx context.Context) error {
 
 func (d *Director) restoreRest(ctx context.Context) error {
 	var faults []error
-	for _, job := range Jobs(d.site) {
+	for _, job := range d.jobs {
 		if job.Name == HeadJob {
 			continue
 		}

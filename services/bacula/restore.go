@@ -17,7 +17,7 @@ const maxPath = 900
 // Restore brings back files and directories, with their whole paths, under dest.
 // They come as they were at the last backup, or at the last one before a time that is not zero.
 func (d *Director) Restore(ctx context.Context, paths []string, dest string, before time.Time) error {
-	jobs := Jobs(d.site)
+	jobs := d.jobs
 	for _, path := range append([]string{dest}, paths...) {
 		if !nameable(path) {
 			return fmt.Errorf("%q is too long for Bacula's console, or has a control character: name a directory above it", path)
@@ -37,7 +37,7 @@ func (d *Director) Restore(ctx context.Context, paths []string, dest string, bef
 
 func (d *Director) restoreFromEachJob(ctx context.Context, paths []string, dest string, before time.Time) error {
 	var missing []string
-	for _, job := range Jobs(d.site) {
+	for _, job := range d.jobs {
 		var wanted []string
 		for _, path := range paths {
 			wanted = append(wanted, job.share(path)...)

@@ -79,7 +79,7 @@ func (d *Director) backup(ctx context.Context, full bool) (runs []Run, err error
 		level = " level=Full"
 	}
 	var faults []error
-	for _, job := range Jobs(d.site) {
+	for _, job := range d.jobs {
 		if ctx.Err() != nil {
 			return runs, ctx.Err()
 		}

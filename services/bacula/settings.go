@@ -20,9 +20,6 @@ import (
 
 const account = "bacula"
 
-// ServiceNames are those of Services.
-var ServiceNames = []string{"backup storage", "backup client", "backup director"}
-
 //go:embed *.tmpl
 var templates embed.FS
 
@@ -82,30 +79,43 @@ func (s settings) file(template, path string) service.File {
 	return service.File{Path: path, Data: service.RenderConfig(string(text), s), Mode: 0o640, Group: account}
 }
 
-// Services are Bacula's three daemons, on the head's loopback. muster is the command by which Nagios runs muster.
-func Services(site *racks.Site, keys *secrets.Store, muster string) []service.Service {
-	s := settings{site, placesOf(site), Jobs(site), keys}
-	daemon := func(name, program string, daemon platform.Daemon) service.Service {
-		config := s.file(program+".conf", daemon.Config)
-		config.OnChange = service.Restart
-		return service.Service{
-			Name: name, Files: []service.File{config}, Daemons: []string{daemon.Name},
-			Prepare: func(context.Context) error { return makeDirectories(site) },
-			Check: func(ctx context.Context, staged func(string) string) error {
-				if err := makeDirectories(site); err != nil {
-					return err
-				}
-				_, err := command.Run(ctx, program, "-t", "-c", staged(daemon.Config))
+func settingsOf(in service.Input) settings {
+	return settings{in.Site, placesOf(in.Site), jobsOf(in.Site, in.Data), in.Secrets}
+}
+
+func renderStorage(in service.Input) (service.Service, error) {
+	return settingsOf(in).daemon("bacula-sd", in.Site.Platform.BaculaStorage), nil
+}
+
+func renderClient(in service.Input) (service.Service, error) {
+	return settingsOf(in).daemon("bacula-fd", in.Site.Platform.BaculaClient), nil
+}
+
+func (s settings) daemon(program string, daemon platform.Daemon) service.Service {
+	site := s.Site
+	config := s.file(program+".conf", daemon.Config)
+	config.OnChange = service.Restart
+	return service.Service{
+		Files: []service.File{config}, Daemons: []string{daemon.Name},
+		Prepare: func(context.Context) error { return makeDirectories(site) },
+		Check: func(ctx context.Context, staged func(string) string) error {
+			if err := makeDirectories(site); err != nil {
 				return err
-			},
-		}
+			}
+			_, err := command.Run(ctx, program, "-t", "-c", staged(daemon.Config))
+			return err
+		},
 	}
-	director, script := daemon(ServiceNames[2], "bacula-dir", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
+}
+
+func renderDirector(in service.Input) (service.Service, error) {
+	s, site := settingsOf(in), in.Site
+	director, script := s.daemon("bacula-dir", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
 	director.Files = append(director.Files, script, s.file("bconsole.conf", site.Platform.BaculaConsoleConfig))
 	if site.Backup.Volumes != "" {
 		director.Files = append(director.Files, s.file("unblock.sh", s.UnblockScript), s.file("discard.sh", s.DiscardScript))
 	}
-	director.Monitors = []service.Monitor{{Name: "backup", Command: muster + " backup check", OnHead: true}}
+	director.Monitors = []service.Monitor{{Name: "backup", Command: "/bin/sh " + service.MusterPlugin(site) + " backup check", OnHead: true}}
 	director.Prepare = func(ctx context.Context) error { return s.catalog(ctx, "create") }
 	check := director.Check
 	director.Check = func(ctx context.Context, staged func(string) string) error { // the checker opens the catalog
@@ -114,9 +124,7 @@ func Services(site *racks.Site, keys *secrets.Store, muster string) []service.Se
 		}
 		return check(ctx, staged)
 	}
-	return []service.Service{
-		daemon(ServiceNames[0], "bacula-sd", site.Platform.BaculaStorage), daemon(ServiceNames[1], "bacula-fd", site.Platform.BaculaClient), director,
-	}
+	return director, nil
 }
 
 // catalog runs the script from memory, since it is needed before apply has written it.

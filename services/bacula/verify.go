@@ -47,7 +47,7 @@ func (d *Director) verifyEachJob(ctx context.Context, count int) (agreed int, er
 		return 0, err
 	}
 	var faults []error
-	for _, job := range Jobs(d.site) {
+	for _, job := range d.jobs {
 		good, last := latestRuns(runs, job)
 		if good.Start.IsZero() {
 			faults = append(faults, fmt.Errorf("%s has no good backup: run `muster backup run`", job.Name))

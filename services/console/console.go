@@ -55,15 +55,16 @@ func Client(site *racks.Site, node *racks.Node, readOnly bool) []string {
 	return []string{"console", "-n", "-C", site.State.Console("console.cf"), mode, node.Name}
 }
 
-// Services gives conserver, or nothing if no node has a console.
-func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) {
+// render gives conserver, or nothing if no node has a console.
+func render(in service.Input) (service.Service, error) {
+	site, keys := in.Site, in.Secrets
 	entries, files, err := consoles(site)
 	if err != nil || len(entries) == 0 || !site.Power.Consoles {
-		return nil, err
+		return service.Service{}, err
 	}
 	pem, err := credentials(keys.Password("console"))
 	if err != nil {
-		return nil, err
+		return service.Service{}, err
 	}
 	credentialsFile, config := site.State.Console("credentials.pem"), site.Platform.Conserver.Config
 	files = append(files, service.File{Path: credentialsFile, Data: pem, Mode: 0o600, OnChange: service.Restart})
@@ -77,8 +78,8 @@ func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) 
 		}{port, credentialsFile, site.Platform.ConserverLogs, entries})},
 		service.File{Path: site.State.Console("console.cf"), Data: fmt.Appendf([]byte(service.Banner),
 			"config * {\n\tmaster 127.0.0.1;\n\tport %d;\n\tsslcredentials %s;\n\tsslcacertificatefile %[2]s;\n}\n", port, credentialsFile)})
-	return []service.Service{{
-		Name: "consoles", Files: files, Owns: site.State.Console(),
+	return service.Service{
+		Files: files, Owns: site.State.Console(),
 		Check: func(ctx context.Context, staged func(string) string) error {
 			_, err := command.Run(ctx, "conserver", "-S", "-C", staged(config))
 			return err
@@ -87,7 +88,7 @@ func Services(site *racks.Site, keys *secrets.Store) ([]service.Service, error) 
 		Daemons: []string{site.Platform.Conserver.Name},
 		Alive:   service.Listening(netip.MustParseAddr("127.0.0.1"), port),
 		Answers: Answers,
-	}}, nil
+	}, nil
 }
 
 // Answers fails unless conserver greets a client.

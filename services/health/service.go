@@ -25,8 +25,9 @@ func script(name, dest string) service.File {
 	return service.File{Path: dest, Data: data, Mode: 0o755}
 }
 
-// Service is the nodes' sensor and Nagios's checks. muster is the command by which Nagios runs muster on this site.
-func Service(site *racks.Site, muster string) service.Service {
+// render is the nodes' sensor and Nagios's checks.
+func render(site *racks.Site) service.Service {
+	muster := "/bin/sh " + service.MusterPlugin(site)
 	images := []byte(service.Banner)
 	for _, node := range site.Nodes {
 		if image := node.Image; image != "" {
@@ -40,7 +41,7 @@ func Service(site *racks.Site, muster string) service.Service {
 		checkScheduler += " --restart"
 	}
 	return service.Service{
-		Name:  "health",
+
 		Files: []service.File{script("check_health.sh", plugin), {Path: site.State.Health("images"), Data: images}},
 		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 			if dryRun {

@@ -14,12 +14,12 @@ import (
 
 const nodeKeyFile = "/etc/local/munge/munge.key"
 
-// Service is munged on the nodes, and on the head if the site has MUNGE on.
+// render is munged on the nodes, and on the head if the site has MUNGE on.
 // Nodes run it even while MUNGE is off, so that all can prove their users before the first demands it.
-func Service(site *racks.Site, keys *secrets.Store) service.Service {
+func render(site *racks.Site, keys *secrets.Store) service.Service {
 	key, platform := keys.MungeKey(), site.Platform
 	munged := service.Service{
-		Name:         "munge",
+
 		NodeFiles:    []service.File{{Path: nodeKeyFile, Data: key, Mode: 0o600}},
 		NodeSettings: func(*racks.Profile) map[string]string { return map[string]string{"munged_enable": "YES"} },
 	}

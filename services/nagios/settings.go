@@ -26,8 +26,8 @@ var (
 	checkRack []byte
 )
 
-// Service is the head's Nagios. It runs more, the checks that other directories ask for, beside its own.
-func Service(site *racks.Site, more []service.Monitor) service.Service {
+// render is the head's Nagios. It runs the checks that the others ask for beside its own.
+func render(site *racks.Site, others []service.Service) service.Service {
 	config := site.Platform.Nagios.Config
 	settings := struct {
 		*racks.Site
@@ -38,13 +38,17 @@ func Service(site *racks.Site, more []service.Monitor) service.Service {
 		Site: site, Dir: filepath.Join(filepath.Dir(config), "muster"), LocalDir: filepath.Join(filepath.Dir(config), "local"),
 		LogDir: filepath.Dir(site.Platform.NagiosLog), Days: strings.Fields("monday tuesday wednesday thursday friday saturday sunday"),
 	}
-	for _, check := range append(ownChecks(site), more...) {
+	checks := ownChecks(site)
+	for _, other := range others {
+		checks = append(checks, other.Monitors...)
+	}
+	for _, check := range checks {
 		if check.OnHead || len(site.Nodes) > 0 { // Nagios refuses a service of no host
 			settings.Checks = append(settings.Checks, check)
 		}
 	}
 	return service.Service{
-		Name: "nagios",
+
 		Files: []service.File{
 			{Path: filepath.Join(settings.Dir, "check_rack"), Data: checkRack},
 			{Path: filepath.Join(settings.Dir, "commands.cfg"), Data: service.RenderConfig(commandsTemplate, settings), OnChange: service.Reload},

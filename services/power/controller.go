@@ -75,9 +75,9 @@ func controller(site *racks.Site, name string, plugs []string) powerman {
 	}
 }
 
-// Service has apply find an unknown model or outlet, before the night when it is needed.
-func Service(site *racks.Site) service.Service {
-	return service.Service{Name: "power", Sync: func(context.Context, bool, func(string)) error {
+// render has apply find an unknown model or outlet, before the night when it is needed.
+func render(site *racks.Site) service.Service {
+	return service.Service{Sync: func(context.Context, bool, func(string)) error {
 		var faults []error
 		models := map[string]model{}
 		for _, name := range racks.SortedKeys(site.Controllers) {

@@ -26,8 +26,8 @@ var (
 	pvmrunScript []byte
 )
 
-// Service puts `use` on the head and on nodes, gives the head the guide's examples, and makes the tree if the head serves it.
-func Service(site *racks.Site) (service.Service, error) {
+// render puts `use` on the head and on nodes, gives the head the guide's examples, and makes the tree if the head serves it.
+func render(site *racks.Site) (service.Service, error) {
 	tree := site.Software.Tree
 	dir, shared := folderOnHead(site, tree)
 	if !shared && tree != racks.DefaultTree {
@@ -36,14 +36,15 @@ func Service(site *racks.Site) (service.Service, error) {
 	profile := service.File{Path: "/etc/profile.d/use.sh", Data: slices.Concat([]byte(service.Banner+"APPS="+tree+"\n"), useScript)}
 	files, err := exampleFiles()
 	return service.Service{
-		Name:      "software",
+
 		Files:     append(files, profile),
 		NodeFiles: []service.File{profile, {Path: "/etc/muster/bin/pvmrun", Data: pvmrunScript, Mode: 0o755}},
 		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 			if _, err := os.Stat(dir); dir == "" || !errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
-			if report("make the application tree " + dir); dryRun {
+			report("make the application tree " + dir)
+			if dryRun {
 				return nil
 			}
 			return errors.Join(os.MkdirAll(dir, 0o755), os.Chmod(dir, 0o755))

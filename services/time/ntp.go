@@ -22,8 +22,8 @@ restrict default nomodify notrap noquery nopeer
 restrict 127.0.0.1
 `
 
-// Service is the head's NTP server and the nodes' ntpd. The head's own sources of time stay the admin's.
-func Service(site *racks.Site) (service.Service, error) {
+// render is the head's NTP server and the nodes' ntpd. The head's own sources of time stay the admin's.
+func render(site *racks.Site) (service.Service, error) {
 	platform, network := site.Platform, site.Network
 	// With no source in reach the head still serves its own clock, since agreement is what matters.
 	config := service.File{Path: platform.NTP.Config, OnChange: service.Restart}
@@ -35,7 +35,7 @@ func Service(site *racks.Site) (service.Service, error) {
 			network.CIDR.Addr(), net.IP(net.CIDRMask(network.CIDR.Bits(), 32)))
 	}
 	return service.Service{
-		Name:  "time",
+
 		Files: []service.File{config},
 		Check: func(context.Context, func(string) string) error {
 			if _, err := exec.LookPath(platform.NTPProgram); err != nil {

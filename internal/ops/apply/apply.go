@@ -2,17 +2,16 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"maps"
-	"os"
 	"sync"
 
-	"muster/internal/service"
-	"muster/internal/state"
 	"muster/internal/state/secrets"
 	"muster/racks"
+	"muster/services"
 	"muster/services/accounts"
 	sge "muster/sge-port"
 )
@@ -24,6 +23,8 @@ type Options struct {
 	Force bool
 	// Changes gets a line for each change, and in a dry run each file's difference.
 	Changes io.Writer
+	// Changed gets the same, one at a time.
+	Changed func(Change)
 }
 
 // run is one apply.
@@ -41,6 +42,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	if err != nil {
 		return false, err
 	}
+	r := &run{Options: options}
 	if !options.DryRun {
 		if err := CheckHead(site); err != nil {
 			return false, err
@@ -54,10 +56,11 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		if site, err = racks.Load(dir); err != nil {
 			return false, err
 		}
-		if err := sge.CheckMunge(ctx, site); err != nil {
+		if err := cmp.Or(site.State.Prepare(), sge.CheckMunge(ctx, site)); err != nil {
 			return false, err
 		}
 	}
+	r.site = site
 	for _, image := range site.ImagesInUse() {
 		if err := site.CheckImage(image); err != nil {
 			return false, err
@@ -71,17 +74,20 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		return false, err
 	}
 
-	r := &run{Options: options, site: site}
 	finish, refusal := r.admit(ctx, wanted)
 	if options.DryRun { // it shows both the difference and the refusal
+		r.reportMove()
 		failures := r.convergeAll(ctx, wanted)
 		return r.changed, errors.Join(failures.orNil(), refusal)
 	} else if refusal != nil {
 		return r.changed, refusal
 	}
+	if wanted, keys, err = r.moveSecrets(wanted, keys); err != nil {
+		return r.changed, errors.Join(err, finish())
+	}
 	wanted = r.followMachines(ctx, wanted, keys)
 	if err = keys.Save(); err == nil {
-		err = keys.RecordInUse(site, len(wanted.unrendered) > 0)
+		err = keys.RecordInUse(site, len(wanted.Unrendered) > 0)
 	}
 	if err != nil {
 		return r.changed, errors.Join(err, finish())
@@ -91,44 +97,20 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	return r.changed, failures.orNil()
 }
 
-func (r *run) convergeAll(ctx context.Context, wanted plan) Failures {
-	failures := maps.Clone(wanted.unrendered)
-	for _, basic := range append([]service.Service{modes(r.site, wanted)}, wanted.basics...) {
-		failures.add(basic.Name, r.converge(ctx, basic))
-	}
-	faults := make([]error, len(wanted.daemons))
-	var group sync.WaitGroup
-	for i, daemon := range wanted.daemons {
-		group.Go(func() { faults[i] = r.converge(ctx, daemon) })
-	}
-	group.Wait()
-	for i, daemon := range wanted.daemons {
-		failures.add(daemon.Name, faults[i])
-	}
-	return failures
-}
-
 // render plans for target with the secrets of site, which are the same but for the platform.
 // The secrets that it makes are not saved yet.
-func render(site, target *racks.Site) (plan, *secrets.Store, error) {
+func render(site, target *racks.Site) (services.Plan, *secrets.Store, error) {
 	if err := racks.CheckPath("the state directory (head.state)", target.State.Dir); err != nil {
-		return plan{}, nil, err
+		return services.Plan{}, nil, err
 	}
 	keys, err := secrets.Open(site)
 	if err != nil {
-		return plan{}, nil, err
+		return services.Plan{}, nil, err
 	}
-	return planFor(target, keys), keys, nil
+	return services.Render(target, keys), keys, nil
 }
 
-func lockState(site *racks.Site) (unlock func(), err error) {
-	if err := os.MkdirAll(site.State.Dir, 0o755); err != nil {
-		return nil, err
-	}
-	return state.LockDir(site.State.Dir)
-}
-
-func (r *run) converge(ctx context.Context, wanted service.Service) error {
+func (r *run) converge(ctx context.Context, wanted services.Step) error {
 	report := r.reporter(wanted.Name)
 	whole, errFiles := r.updateFiles(ctx, wanted, report)
 	var err error
@@ -141,13 +123,28 @@ func (r *run) converge(ctx context.Context, wanted service.Service) error {
 	return errors.Join(errFiles, err)
 }
 
-func (r *run) reporter(name string) func(change string) {
-	return func(change string) { r.say(name + ": " + change + "\n") }
-}
-
-func (r *run) say(text string) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.changed = true
-	_, _ = io.WriteString(r.Changes, text)
+// convergeAll starts each service as soon as those that it comes after have ended, well or not.
+func (r *run) convergeAll(ctx context.Context, wanted services.Plan) Failures {
+	failures := Failures(maps.Clone(wanted.Unrendered))
+	failures.add("modes", r.converge(ctx, modes(r.site, wanted)))
+	faults, ended := make([]error, len(wanted.Steps)), map[string]chan struct{}{}
+	for _, step := range wanted.Steps {
+		ended[step.Name] = make(chan struct{})
+	}
+	for i, step := range wanted.Steps {
+		go func() {
+			defer close(ended[step.Name])
+			for _, name := range step.After {
+				if earlier, inSite := ended[name]; inSite {
+					<-earlier
+				}
+			}
+			faults[i] = r.converge(ctx, step)
+		}()
+	}
+	for i, step := range wanted.Steps {
+		<-ended[step.Name]
+		failures.add(step.Name, faults[i])
+	}
+	return failures
 }

@@ -11,6 +11,7 @@ import (
 	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
+	"muster/services"
 )
 
 // startLimit allows for a qmaster that reads a large spool.
@@ -18,19 +19,19 @@ const startLimit = time.Minute
 
 var verbs = map[service.Action]string{service.Reload: "reload", service.Restart: "restart"}
 
-func (r *run) pendingReloadFile(wanted service.Service, action service.Action) string {
+func (r *run) pendingReloadFile(wanted services.Step, action service.Action) string {
 	return r.site.State.Pending(wanted.Name + "." + verbs[action])
 }
 
 // markPendingReload records that the daemon has not read its files yet.
-func (r *run) markPendingReload(wanted service.Service, action service.Action) error {
+func (r *run) markPendingReload(wanted services.Step, action service.Action) error {
 	if action == service.Nothing {
 		return nil
 	}
 	return install(service.File{Path: r.pendingReloadFile(wanted, action)})
 }
 
-func (r *run) pendingReload(wanted service.Service) service.Action {
+func (r *run) pendingReload(wanted services.Step) service.Action {
 	for _, action := range []service.Action{service.Restart, service.Reload} {
 		if _, err := os.Stat(r.pendingReloadFile(wanted, action)); err == nil {
 			return action
@@ -39,7 +40,7 @@ func (r *run) pendingReload(wanted service.Service) service.Action {
 	return service.Nothing
 }
 
-func (r *run) clearPendingReload(wanted service.Service) error {
+func (r *run) clearPendingReload(wanted services.Step) error {
 	for action := range verbs {
 		if err := os.Remove(r.pendingReloadFile(wanted, action)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -49,7 +50,7 @@ func (r *run) clearPendingReload(wanted service.Service) error {
 }
 
 // updateDaemons starts the daemons that are down, and has the last one read changed files.
-func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report func(string)) error {
+func (r *run) updateDaemons(ctx context.Context, wanted services.Step, report func(string)) error {
 	restartRest := false // a daemon registers with those before it
 	for i, daemon := range wanted.Daemons {
 		isLast := i == len(wanted.Daemons)-1
@@ -68,7 +69,8 @@ func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report 
 		if action == service.Nothing {
 			continue
 		}
-		if report(message); r.DryRun {
+		report(message)
+		if r.DryRun {
 			continue
 		}
 		if err := r.control(ctx, wanted, action, daemon); err != nil {
@@ -85,7 +87,7 @@ func (r *run) updateDaemons(ctx context.Context, wanted service.Service, report 
 }
 
 // probe gives the test of whether the service's ith daemon is up.
-func probe(site *racks.Site, wanted service.Service, i int) func(context.Context) error {
+func probe(site *racks.Site, wanted services.Step, i int) func(context.Context) error {
 	alive := func(ctx context.Context) error {
 		_, err := command.Run(ctx, site.Platform.Control("status", wanted.Daemons[i])...)
 		return err
@@ -98,7 +100,7 @@ func probe(site *racks.Site, wanted service.Service, i int) func(context.Context
 	return unlessHung(wanted, alive)
 }
 
-func (r *run) control(ctx context.Context, wanted service.Service, action service.Action, daemon string) error {
+func (r *run) control(ctx context.Context, wanted services.Step, action service.Action, daemon string) error {
 	if wanted.Prepare != nil {
 		if err := wanted.Prepare(ctx); err != nil {
 			return err

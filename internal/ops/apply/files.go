@@ -14,6 +14,7 @@ import (
 
 	"muster/internal/service"
 	"muster/internal/state"
+	"muster/services"
 )
 
 // change is a file whose Data, whole, is to replace old.
@@ -31,14 +32,14 @@ func (c change) action() service.Action {
 }
 
 // updateFiles also says whether the files are now all old or all new.
-func (r *run) updateFiles(ctx context.Context, wanted service.Service, report func(string)) (whole bool, err error) {
+func (r *run) updateFiles(ctx context.Context, wanted services.Step, report func(string)) (whole bool, err error) {
 	changes, err := findChanges(wanted.Files)
 	if err != nil {
 		return true, err
 	}
 	if len(changes) > 0 && r.DryRun {
 		for _, c := range changes {
-			r.say(c.difference())
+			r.report(Change{Service: wanted.Name, Text: "write " + c.Path, Diff: c.difference()})
 		}
 		if action := strongest(changes); action != service.Nothing {
 			report(verbs[action])
@@ -99,7 +100,7 @@ func describe(changes []change) string {
 }
 
 // check has the daemon's checker read a copy of the new files.
-func (r *run) check(ctx context.Context, wanted service.Service) error {
+func (r *run) check(ctx context.Context, wanted services.Step) error {
 	if wanted.Check == nil {
 		return nil
 	}
@@ -124,7 +125,7 @@ func (r *run) check(ctx context.Context, wanted service.Service) error {
 }
 
 // swap first notes the reload that the daemon needs, so that a kill between the two steps loses nothing.
-func (r *run) swap(wanted service.Service, changes []change) error {
+func (r *run) swap(wanted services.Step, changes []change) error {
 	if err := r.markPendingReload(wanted, strongest(changes)); err != nil {
 		return err
 	}
@@ -145,7 +146,7 @@ func (r *run) swap(wanted service.Service, changes []change) error {
 // keepOriginal saves a system file as it was before muster first changed it.
 func (r *run) keepOriginal(c change) error {
 	saved := r.site.State.Originals(c.Path)
-	if _, err := os.Stat(saved); err == nil || !c.existed || bytes.HasPrefix(c.old, []byte(service.Banner)) || strings.HasPrefix(c.Path, r.site.State.Dir+"/") {
+	if _, err := os.Stat(saved); err == nil || !c.existed || bytes.HasPrefix(c.old, []byte(service.Banner)) || r.site.State.Contains(c.Path) {
 		return nil
 	}
 	return install(service.File{Path: saved, Data: c.old, Mode: 0o600})
@@ -174,7 +175,7 @@ func setGroup(file service.File) error {
 }
 
 // prune deletes what the site no longer asks for from the directory that the service owns.
-func (r *run) prune(wanted service.Service, report func(string)) error {
+func (r *run) prune(wanted services.Step, report func(string)) error {
 	if wanted.Owns == "" {
 		return nil
 	}
@@ -193,7 +194,8 @@ func (r *run) prune(wanted service.Service, report func(string)) error {
 		} else if err != nil {
 			return err
 		}
-		if report("remove " + path); !r.DryRun {
+		report("remove " + path)
+		if !r.DryRun {
 			err = os.RemoveAll(path)
 		}
 		if err == nil && entry.IsDir() {

@@ -11,11 +11,12 @@ import (
 	"muster/internal/ops/guard"
 	"muster/internal/service"
 	"muster/racks"
-	"muster/services/accounts"
+	"muster/services"
+	sge "muster/sge-port"
 )
 
 // admit puts the apply to the rule for destructive changes.
-func (r *run) admit(ctx context.Context, wanted plan) (finish func() error, err error) {
+func (r *run) admit(ctx context.Context, wanted services.Plan) (finish func() error, err error) {
 	return guard.Apply{
 		Force: r.Force, DryRun: r.DryRun, Report: r.reporter("guard"),
 		StartQmaster: func(ctx context.Context) error { return r.startQmaster(ctx, wanted) },
@@ -24,31 +25,27 @@ func (r *run) admit(ctx context.Context, wanted plan) (finish func() error, err 
 
 // startQmaster starts what is not running of qmaster and the daemons that it needs.
 // No node has been removed from a file yet, so qmaster still knows those that are to go.
-func (r *run) startQmaster(ctx context.Context, wanted plan) error {
+func (r *run) startQmaster(ctx context.Context, wanted services.Plan) error {
 	isDown := func(daemon string) bool {
 		_, err := command.Run(ctx, r.site.Platform.Control("status", daemon)...)
 		return err != nil
 	}
 	// A head that is being rebuilt cannot resolve its own name yet.
-	hosts := accounts.Hosts(r.site)
-	var needed []service.Service
-	if old, err := os.ReadFile(hosts.Files[0].Path); err == nil && !bytes.Contains(old, blockBegin) {
-		needed = append(needed, hosts)
+	lacksBlock := func(file service.File) bool {
+		old, err := os.ReadFile(file.Path)
+		return err == nil && !bytes.Contains(old, blockBegin)
 	}
-	for _, basic := range wanted.basics {
-		if slices.ContainsFunc(basic.Daemons, isDown) {
-			needed = append(needed, basic)
-		}
-	}
-	for _, each := range needed {
-		if err := r.converge(ctx, each); err != nil {
+	needed := slices.DeleteFunc(wanted.Before(sge.Name), func(step services.Step) bool {
+		return !slices.ContainsFunc(step.Daemons, isDown) && (step.Name != service.Hosts || !slices.ContainsFunc(step.Files, lacksBlock))
+	})
+	for _, step := range needed {
+		if err := r.converge(ctx, step); err != nil {
 			return err
 		}
 	}
-	qmaster := r.site.Platform.Qmaster.Name
-	for _, scheduler := range wanted.daemons {
-		if slices.Contains(scheduler.Daemons, qmaster) && isDown(qmaster) {
-			return r.updateDaemons(ctx, scheduler, r.reporter(scheduler.Name))
+	for _, step := range wanted.Steps {
+		if step.Name == sge.Name && slices.ContainsFunc(step.Daemons, isDown) {
+			return r.updateDaemons(ctx, step, r.reporter(step.Name))
 		}
 	}
 	if len(needed) == 0 {

@@ -11,11 +11,12 @@ import (
 
 	"muster/internal/service"
 	"muster/racks"
+	"muster/services"
 	sge "muster/sge-port"
 )
 
 // unlessHung adds the service's test for a hung daemon to its test for one that is down.
-func unlessHung(wanted service.Service, alive func(context.Context) error) func(context.Context) error {
+func unlessHung(wanted services.Step, alive func(context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) error {
 		if wanted.Answers != nil {
 			if err := wanted.Answers(ctx); errors.Is(err, service.ErrHung) {
@@ -44,10 +45,9 @@ func lockStateWatching(ctx context.Context, site *racks.Site) (unlock func(), er
 // Stopped lists the daemons that the site needs and that do not run. The error names those that hang.
 func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error) {
 	wanted, _, err := render(site, site)
-	services := wanted.all()
-	down, hung := make([][]string, len(services)), make([]error, len(services))
+	down, hung := make([][]string, len(wanted.Steps)), make([]error, len(wanted.Steps))
 	var probes sync.WaitGroup
-	for n, needed := range services {
+	for n, needed := range wanted.Steps {
 		probes.Go(func() {
 			for i, daemon := range needed.Daemons {
 				if err := probe(site, needed, i)(ctx); errors.Is(err, service.ErrHung) {
@@ -59,5 +59,5 @@ func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error
 		})
 	}
 	probes.Wait()
-	return slices.Concat(down...), errors.Join(err, wanted.unrendered.orNil(), errors.Join(hung...))
+	return slices.Concat(down...), errors.Join(err, Failures(wanted.Unrendered).orNil(), errors.Join(hung...))
 }

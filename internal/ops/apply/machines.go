@@ -8,17 +8,18 @@ import (
 	"muster/internal/state"
 	"muster/internal/state/machines"
 	"muster/internal/state/secrets"
+	"muster/services"
 	"muster/services/health"
 	sge "muster/sge-port"
 )
 
 // followMachines runs moveState, and gives the plan to go on with. A failure holds up no service.
-func (r *run) followMachines(ctx context.Context, wanted plan, keys *secrets.Store) plan {
+func (r *run) followMachines(ctx context.Context, wanted services.Plan, keys *secrets.Store) services.Plan {
 	replan, err := r.moveState(ctx)
 	if replan {
-		wanted = planFor(r.site, keys)
+		wanted = services.Render(r.site, keys)
 	}
-	wanted.unrendered.add("machines", err)
+	Failures(wanted.Unrendered).add("machines", err)
 	return wanted
 }
 

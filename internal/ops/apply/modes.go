@@ -10,13 +10,15 @@ import (
 	"strings"
 
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
+	"muster/services"
 )
 
 // modes repairs what an earlier muster made under its caller's umask, and keeps the secrets private.
 // The files of services need no repair: a wrong mode is a change like any other.
-func modes(site *racks.Site, wanted plan) service.Service {
-	return service.Service{Name: "modes", Sync: func(_ context.Context, dryRun bool, report func(string)) error {
+func modes(site *racks.Site, wanted services.Plan) services.Step {
+	return services.Step{Name: "modes", Service: service.Service{Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 		var faults []error
 		all := wantedModes(site, wanted)
 		for _, path := range racks.SortedKeys(all) {
@@ -32,17 +34,16 @@ func modes(site *racks.Site, wanted plan) service.Service {
 			}
 		}
 		return errors.Join(faults...)
-	}}
+	}}}
 }
 
-func wantedModes(site *racks.Site, wanted plan) map[string]fs.FileMode {
+func wantedModes(site *racks.Site, wanted services.Plan) map[string]fs.FileMode {
 	all := map[string]fs.FileMode{}
 	// Outside the state directory, only a directory with muster's name is sure to be muster's.
-	state := site.State.Dir + "/"
 	isOurs := func(dir string) bool {
-		return strings.HasPrefix(dir+"/", state) || (!strings.HasPrefix(state, dir+"/") && strings.Contains(dir+"/", "/muster/"))
+		return site.State.Contains(dir) || (!state.Within(site.State.Dir, dir) && !state.Within(site.State.Private, dir) && strings.Contains(dir+"/", "/muster/"))
 	}
-	for _, each := range wanted.all() {
+	for _, each := range wanted.Steps {
 		for _, file := range each.Files {
 			for dir := filepath.Dir(file.Path); all[dir] == 0 && isOurs(dir); dir = filepath.Dir(dir) {
 				all[dir] = 0o755
@@ -64,7 +65,7 @@ func wantedModes(site *racks.Site, wanted plan) map[string]fs.FileMode {
 		}
 	}
 	for dir := range all {
-		if strings.HasPrefix(dir+"/", site.State.Secrets()+"/") {
+		if state.Within(dir, site.State.Secrets()) {
 			all[dir] = 0o700
 		}
 	}

@@ -27,9 +27,9 @@ func Only(ctx context.Context, site *racks.Site, options Options, names ...strin
 		return err
 	}
 	r, failures := &run{Options: options, site: site}, Failures{}
-	for _, daemon := range wanted.daemons {
+	for _, daemon := range wanted.Steps {
 		if slices.Contains(names, daemon.Name) {
-			failures.add(daemon.Name, errors.Join(wanted.unrendered[daemon.Name], r.converge(ctx, daemon)))
+			failures.add(daemon.Name, errors.Join(wanted.Unrendered[daemon.Name], r.converge(ctx, daemon)))
 		}
 	}
 	return failures.orNil()

@@ -31,14 +31,17 @@ func Render(site *racks.Site, system, dir string) (count int, err error) {
 		return 0, err
 	}
 	defer unlock()
+	if err := target.OpenState(); err != nil {
+		return 0, err
+	}
 	wanted, keys, err := render(site, &target)
-	if err := cmp.Or(err, wanted.unrendered.orNil(), guard.CheckSecrets(site)); err != nil {
+	if err := cmp.Or(err, Failures(wanted.Unrendered).orNil(), guard.CheckSecrets(site)); err != nil {
 		return 0, err
 	}
 	if err := keys.Save(); err != nil {
 		return 0, err
 	}
-	for _, rendered := range wanted.all() {
+	for _, rendered := range wanted.Steps {
 		if rendered.Owns != "" { // an earlier render may have left files of removed nodes
 			if err := os.RemoveAll(filepath.Join(dir, rendered.Owns)); err != nil {
 				return count, err

@@ -5,118 +5,90 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"muster/internal/ops/apply"
+	"muster/internal/service"
 	"muster/racks"
+	"muster/services"
+	sge "muster/sge-port"
 )
 
-// The values of a finding's State. A warning is something that the cluster runs without.
-const (
-	OK      = "ok"
-	Warning = "warning"
-	Failed  = "failed"
-)
+// checkLimit bounds each check, so that a hung daemon is a finding.
+const checkLimit = 90 * time.Second
 
-// patience bounds each check, so that a hung daemon is a finding.
-const patience = 90 * time.Second
-
-// Finding is the outcome of one check.
-type Finding struct {
-	Check  string `json:"check"`
-	State  string `json:"state"`
-	Detail string `json:"detail"`
-	Fix    string `json:"mend,omitempty"`
+// headChecks come first, since every service rests on them.
+var headChecks = []service.Check{
+	{Name: "head", Run: hostName},
+	{Name: "space", Run: freeSpace},
+	{Name: "daemons", Run: daemons},
+	{Name: "settings", Run: applied},
 }
 
-func passed(format string, args ...any) Finding {
-	return Finding{State: OK, Detail: fmt.Sprintf(format, args...)}
+// nodeChecks take the head and the nodes together. Each follows the checks of the service that it is listed under.
+var nodeChecks = map[string][]service.Check{
+	"nfs":    {{Name: "ssh", Run: login, Wanted: hasNodes}},
+	sge.Name: {{Name: "qmaster", Run: qmaster}, {Name: "munge", Run: identity}},
 }
 
-func failed(problem any, fix string) Finding {
-	return Finding{State: Failed, Detail: fmt.Sprint(problem), Fix: fix}
-}
-
-func warned(problem any, fix string) Finding {
-	return Finding{State: Warning, Detail: fmt.Sprint(problem), Fix: fix}
-}
+func hasNodes(site *racks.Site) bool { return len(site.Nodes) > 0 }
 
 // Examine changes nothing. It stops at a fault in the site or the machine, on which all else rests.
 // Off the head it connects to nothing, unless probe is set.
-func Examine(ctx context.Context, dir string, probe bool) []Finding {
+func Examine(ctx context.Context, dir string, probe bool) []service.Finding {
 	site, err := racks.Load(dir)
 	if err != nil {
-		return []Finding{{"site", Failed, err.Error(), "correct the file, or bring back its last good version"}}
+		return []service.Finding{named("site", service.Fail(err, "correct the file, or bring back its last good version"))}
 	}
-	findings := []Finding{{"site", OK, fmt.Sprintf("%d nodes in %s", len(site.Nodes), site.Dir), ""}}
+	findings, checks := []service.Finding{named("site", service.Pass("%d nodes in %s", len(site.Nodes), site.Dir))}, checksOf(site)
 	if err := apply.CheckHead(site); err != nil {
-		findings = append(findings, Finding{"head", Failed, err.Error(),
-			fmt.Sprintf("run this as root on the head, whose cluster interface must have %s/%d", site.Network.Head, site.Network.CIDR.Bits())})
-		switch {
-		case probe:
-			return append(findings, runChecks(ctx, site, remoteChecks(site))...)
-		case errors.Is(err, racks.ErrNotHead) && len(site.Nodes) > 0:
-			return append(findings, Finding{"nodes", Warning, "not probed, so states are unknown: " + racks.Fold(site.Nodes), "give --probe to ask from this machine"})
+		findings = append(findings, named("head", service.Fail(err,
+			fmt.Sprintf("run this as root on the head, whose cluster interface must have %s/%d", site.Network.Head, site.Network.CIDR.Bits()))))
+		if !probe {
+			if errors.Is(err, racks.ErrNotHead) && hasNodes(site) {
+				findings = append(findings, named("nodes", service.Warn("not probed, so states are unknown: "+racks.Fold(site.Nodes), "give --probe to ask from this machine")))
+			}
+			return findings
 		}
-		return findings
+		checks = slices.DeleteFunc(checks, func(check service.Check) bool { return !check.Remote })
+		if hasNodes(site) {
+			checks = append(checks, service.Check{Name: "nodes", Run: reachable})
+		}
 	}
-	return append(findings, runChecks(ctx, site, headChecks(site))...)
+	return append(findings, runChecks(ctx, site, checks)...)
 }
 
-type check struct {
-	name   string
-	wanted bool
-	run    func(context.Context, *racks.Site) Finding
+func named(check string, finding service.Finding) service.Finding {
+	finding.Check = check
+	return finding
 }
 
-// remoteChecks need only a route to the cluster.
-func remoteChecks(site *racks.Site) []check {
-	on := site.Services
-	return []check{
-		{"tftp", on.Dnsmasq && len(site.ImagesInUse()) > 0, loaders},
-		{"nfs", on.NFS, nfs},
-		{"dns", on.Dnsmasq, dns},
-		{"nodes", len(site.Nodes) > 0, reachable},
+func checksOf(site *racks.Site) []service.Check {
+	checks := slices.Clone(headChecks)
+	for _, definition := range services.All {
+		for _, check := range slices.Concat(definition.Checks, nodeChecks[definition.Name]) {
+			wanted := check.Wanted
+			if wanted == nil {
+				wanted = definition.IsWanted
+			}
+			if wanted(site) {
+				checks = append(checks, check)
+			}
+		}
 	}
+	return checks
 }
 
-func headChecks(site *racks.Site) []check {
-	on := site.Services
-	return []check{
-		{"head", true, hostName},
-		{"space", true, freeSpace},
-		{"daemons", true, daemons},
-		{"settings", true, applied},
-		{"dhcp", on.Dnsmasq, dhcp},
-		{"images", true, images},
-		{"tftp", on.Dnsmasq && len(site.ImagesInUse()) > 0, loaders},
-		{"nfs", on.NFS, nfs},
-		{"dns", on.Dnsmasq, dns},
-		{"ssh", len(site.Nodes) > 0, login},
-		{"qmaster", on.Scheduler, qmaster},
-		{"munge", on.Scheduler, identity},
-		{"ganglia", on.Ganglia, collector},
-		{"nagios", on.Nagios, monitor},
-		{"backups", true, backups},
-	}
-}
-
-func runChecks(ctx context.Context, site *racks.Site, checks []check) (findings []Finding) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func runChecks(ctx context.Context, site *racks.Site, checks []service.Check) []service.Finding {
+	ctx, cancel := context.WithTimeout(ctx, checkLimit)
 	defer cancel()
-	results := make([]Finding, len(checks))
+	findings := make([]service.Finding, len(checks))
 	var all sync.WaitGroup
 	for i, check := range checks {
-		if check.wanted {
-			all.Go(func() { results[i] = check.run(ctx, site) })
-		}
+		all.Go(func() { findings[i] = named(check.Name, check.Run(ctx, site)) })
 	}
 	all.Wait()
-	for i, check := range checks {
-		if results[i].Check = check.name; check.wanted {
-			findings = append(findings, results[i])
-		}
-	}
 	return findings
 }

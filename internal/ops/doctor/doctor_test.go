@@ -7,7 +7,7 @@ import (
 	"muster/lab/labtest"
 )
 
-func TestDoctorFindsEachBreakAndItsAdviceMendsIt(t *testing.T) {
+func TestDoctorFindsEachBreakAndItsAdviceFixesIt(t *testing.T) {
 	lab := labtest.New(t, 1)
 	lab.Sh(t, `mkdir -p /var/lib/muster/images/tiny/root/boot/kernel; cd /var/lib/muster/images/tiny/root/boot
 echo x | tee pxeboot loader.efi kernel/kernel; muster image use tiny @all`)

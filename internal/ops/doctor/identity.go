@@ -19,15 +19,15 @@ const maxSkew = time.Minute
 // askIdentity prints a node's time, its execd's security mode, and whether munged runs.
 const askIdentity = `sh -c 'date +%s; cat /etc/muster/security-mode.read 2>/dev/null || echo none; pgrep -x munged >/dev/null && echo true || echo false'`
 
-func identity(ctx context.Context, site *racks.Site) Finding {
+func identity(ctx context.Context, site *racks.Site) service.Finding {
 	switch {
 	case !site.Munge:
-		return warned("qmaster believes whoever a user claims to be, so any user can be root on the nodes", "switch MUNGE on as docs/security.md says; no job is lost")
+		return service.Warn("qmaster believes whoever a user claims to be, so any user can be root on the nodes", "switch MUNGE on as docs/security.md says; no job is lost")
 	case !sge.ChecksUsers(site):
-		return failed("the site says munge = true, but the cell's bootstrap file does not", "stop qmaster, then "+reapply)
+		return service.Fail("the site says munge = true, but the cell's bootstrap file does not", "stop qmaster, then "+service.Reapply)
 	}
 	if err := service.MungeAnswers(ctx); err != nil {
-		return failed(err, reapply)
+		return service.Fail(err, service.Reapply)
 	}
 	options := fanout.AsRoot(site)
 	options.Fanout, options.ConnectTimeout, options.CommandTimeout = 512, 5*time.Second, 8*time.Second
@@ -54,11 +54,11 @@ func identity(ctx context.Context, site *racks.Site) Finding {
 	}
 	switch {
 	case len(adrift) > 0:
-		return warned("clocks over a minute from the head's: "+nodeset.Fold(adrift), "run `ntpq -p` there; at five minutes MUNGE refuses them")
+		return service.Warn("clocks over a minute from the head's: "+nodeset.Fold(adrift), "run `ntpq -p` there; at five minutes MUNGE refuses them")
 	case len(behind) > 0:
-		return failed("not yet switched to MUNGE: "+nodeset.Fold(behind), "run `muster user push`")
+		return service.Fail("not yet switched to MUNGE: "+nodeset.Fold(behind), "run `muster user push`")
 	case len(dead) > 0:
-		return warned("munged is down on "+nodeset.Fold(dead), "run `service munged start` there")
+		return service.Warn("munged is down on "+nodeset.Fold(dead), "run `service munged start` there")
 	}
-	return passed("qmaster checks who asks; %d of %d nodes answered, all with munged and the head's time", answered, len(site.Nodes))
+	return service.Pass("qmaster checks who asks; %d of %d nodes answered, all with munged and the head's time", answered, len(site.Nodes))
 }

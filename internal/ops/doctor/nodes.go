@@ -10,6 +10,7 @@ import (
 
 	"muster/internal/fanout"
 	"muster/internal/nodestate"
+	"muster/internal/service"
 	"muster/racks"
 	"muster/racks/nodeset"
 	sge "muster/sge-port"
@@ -18,7 +19,7 @@ import (
 // loginSample is enough nodes to tell a fault of the head's from a dead node.
 const loginSample = 8
 
-func login(ctx context.Context, site *racks.Site) Finding {
+func login(ctx context.Context, site *racks.Site) service.Finding {
 	nodes := make([]*racks.Node, min(len(site.Nodes), loginSample))
 	for i := range nodes {
 		nodes[i] = site.Nodes[i*len(site.Nodes)/len(nodes)]
@@ -27,18 +28,18 @@ func login(ctx context.Context, site *racks.Site) Finding {
 	options.CommandTimeout = 30 * time.Second
 	outputs, err := fanout.Gather(ctx, fanout.Targets(nodes), "true", options)
 	if err != nil {
-		return failed(err, reapply+", which writes the keys")
+		return service.Fail(err, service.Reapply+", which writes the keys")
 	}
 	var results []fanout.Result
 	for _, output := range outputs {
 		if results = append(results, output.Result); output.Status == fanout.OK {
-			return passed("root logs in to %s", output.Node)
+			return service.Pass("root logs in to %s", output.Node)
 		}
 	}
-	return failed(strings.Join(fanout.Summary(results), "; "), "check the cluster's switch and the nodes' power; a node with another key than the head's needs a reboot")
+	return service.Fail(strings.Join(fanout.Summary(results), "; "), "check the cluster's switch and the nodes' power; a node with another key than the head's needs a reboot")
 }
 
-func reachable(ctx context.Context, site *racks.Site) Finding {
+func reachable(ctx context.Context, site *racks.Site) service.Finding {
 	var silent []string
 	for _, node := range nodestate.Collect(ctx, site, site.Nodes).Nodes {
 		if !node.Reachable {
@@ -46,35 +47,35 @@ func reachable(ctx context.Context, site *racks.Site) Finding {
 		}
 	}
 	if len(silent) > 0 {
-		return warned("unreachable: "+nodeset.Fold(silent), "check this machine's route to them, and their power")
+		return service.Warn("unreachable: "+nodeset.Fold(silent), "check this machine's route to them, and their power")
 	}
-	return passed("every node's sshd answers")
+	return service.Pass("every node's sshd answers")
 }
 
 // troubles are the states in which a node takes no jobs and nobody chose that, the head's faults first.
 var troubles = []struct {
 	state   string
-	finding func(problem any, fix string) Finding
+	finding func(problem any, fix string) service.Finding
 	fix     string
 }{
-	{nodestate.Absent, failed, reapply},
-	{nodestate.Error, warned, "read the cause in `qstat -f -explain E`, fix it, then `qmod -c '*'`"},
-	{nodestate.ExecdDown, warned, "run `kickexecds`, and `muster power cycle` for those that stay down"},
-	{nodestate.Alarm, warned, "`muster status` gives each one's fault"},
+	{nodestate.Absent, service.Fail, service.Reapply},
+	{nodestate.Error, service.Warn, "read the cause in `qstat -f -explain E`, fix it, then `qmod -c '*'`"},
+	{nodestate.ExecdDown, service.Warn, "run `kickexecds`, and `muster power cycle` for those that stay down"},
+	{nodestate.Alarm, service.Warn, "`muster status` gives each one's fault"},
 }
 
-func qmaster(ctx context.Context, site *racks.Site) Finding {
+func qmaster(ctx context.Context, site *racks.Site) service.Finding {
 	report := nodestate.Collect(ctx, site, site.Nodes)
 	if report.SchedulerErr != nil {
-		return failed(report.SchedulerErr, reapply+"; if that does not help, read /var/spool/gridengine/qmaster/messages")
+		return service.Fail(report.SchedulerErr, service.Reapply+"; if that does not help, read /var/spool/gridengine/qmaster/messages")
 	}
 	switch err := sge.CellOf(site).CheckScheduling(ctx, site.Head.Name); {
 	case errors.Is(err, sge.ErrNoScheduler):
-		return failed(err, "run `qconf -at scheduler`")
+		return service.Fail(err, "run `qconf -at scheduler`")
 	case errors.Is(err, sge.ErrSchedulerStuck):
-		return failed(err, "`qhold` the newest jobs of `qstat -u '*' -s p`, run `pkill -KILL -x sge_qmaster`, then "+reapply+"; running jobs go on")
+		return service.Fail(err, "`qhold` the newest jobs of `qstat -u '*' -s p`, run `pkill -KILL -x sge_qmaster`, then "+service.Reapply+"; running jobs go on")
 	case err != nil:
-		return failed(err, reapply)
+		return service.Fail(err, service.Reapply)
 	}
 	for _, trouble := range troubles {
 		var names []string
@@ -85,5 +86,5 @@ func qmaster(ctx context.Context, site *racks.Site) Finding {
 			return trouble.finding(fmt.Sprintf("%s: %s", trouble.state, nodeset.Fold(names)), trouble.fix)
 		}
 	}
-	return passed("it schedules, and hears every node")
+	return service.Pass("it schedules, and hears every node")
 }

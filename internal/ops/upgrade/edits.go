@@ -59,7 +59,7 @@ func Override(ctx context.Context, dir, set string, force bool, say func(string,
 	}
 	if len(p.Nodes) == 0 {
 		say("no node is left in the upgrade, so it is forgotten")
-		return os.Remove(progressFile(site))
+		return os.Remove(site.State.UpgradeProgress().Path)
 	}
 	return p.write(site)
 }

@@ -1,4 +1,4 @@
-package doctor
+package dhcptftp
 
 import (
 	"context"
@@ -16,24 +16,23 @@ import (
 	"github.com/pin/tftp/v3"
 	"golang.org/x/net/dns/dnsmessage"
 
-	dhcptftp "muster/dhcp-tftp"
 	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
 
-const seeLog = reapply + "; if that does not help, read " + dhcptftp.LogFile
+const seeLog = service.Reapply + "; if that does not help, read " + LogFile
 
 var loaderFiles = []string{"boot/pxeboot", "boot/loader.efi"}
 
-// dhcp cannot ask for a lease, since dnsmasq answers only what arrives on the cluster's interface.
-func dhcp(_ context.Context, site *racks.Site) Finding {
+// checkDHCP cannot ask for a lease, since dnsmasq answers only what arrives on the cluster's interface.
+func checkDHCP(_ context.Context, site *racks.Site) service.Finding {
 	socket, err := net.ListenPacket("udp4", ":67")
 	if err == nil {
 		_ = socket.Close()
-		return failed("nothing listens on the DHCP port", seeLog)
+		return service.Fail("nothing listens on the DHCP port", seeLog)
 	} else if !errors.Is(err, syscall.EADDRINUSE) {
-		return failed(err, seeLog)
+		return service.Fail(err, seeLog)
 	}
 	leases, _ := os.ReadFile(site.State.DHCPHosts())
 	listed := map[string]bool{}
@@ -42,29 +41,29 @@ func dhcp(_ context.Context, site *racks.Site) Finding {
 		listed[mac] = true
 	}
 	if missing := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return listed[node.MAC.String()] }); len(missing) > 0 {
-		return failed("no lease for "+racks.Fold(missing), reapply)
+		return service.Fail("no lease for "+racks.Fold(missing), service.Reapply)
 	}
-	return passed("the port is open, and every node has a lease")
+	return service.Pass("the port is open, and every node has a lease")
 }
 
-func images(_ context.Context, site *racks.Site) Finding {
+func checkImages(_ context.Context, site *racks.Site) service.Finding {
 	for _, image := range site.ImagesInUse() {
 		for _, file := range append([]string{"boot/kernel/kernel"}, loaderFiles...) {
 			if _, err := os.Stat(site.State.ImageRoot(image, file)); err != nil {
-				return failed(fmt.Sprintf("the image %s has no %s", image, file), "build another with `muster image build`, or go back with `muster image rollback`")
+				return service.Fail(fmt.Sprintf("the image %s has no %s", image, file), "build another with `muster image build`, or go back with `muster image rollback`")
 			}
 		}
 	}
 	if bare := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return node.Image != "" }); len(bare) > 0 {
-		return warned("no image to boot for "+racks.Fold(bare), "run `muster image build`, then `muster image use`")
+		return service.Warn("no image to boot for "+racks.Fold(bare), "run `muster image build`, then `muster image use`")
 	}
-	return passed("each image in use has its loaders and kernel")
+	return service.Pass("each image in use has its loaders and kernel")
 }
 
-func loaders(ctx context.Context, site *racks.Site) Finding {
+func checkTFTP(ctx context.Context, site *racks.Site) service.Finding {
 	client, err := tftp.NewClient(site.Network.Head.String() + ":69")
 	if err != nil {
-		return failed(err, seeLog)
+		return service.Fail(err, seeLog)
 	}
 	client.SetRetries(2)
 	for _, image := range site.ImagesInUse() {
@@ -75,41 +74,41 @@ func loaders(ctx context.Context, site *racks.Site) Finding {
 				_, err = transfer.WriteTo(io.Discard)
 			}
 			if err := errors.Join(err, ctx.Err()); err != nil {
-				return failed(fmt.Sprintf("fetching %s: %v", path, err), "let everyone read it under "+site.State.Images()+", and "+seeLog)
+				return service.Fail(fmt.Sprintf("fetching %s: %v", path, err), "let everyone read it under "+site.State.Images()+", and "+seeLog)
 			}
 		}
 	}
-	return passed("fetched the BIOS and UEFI loaders of %s", strings.Join(site.ImagesInUse(), ", "))
+	return service.Pass("fetched the BIOS and UEFI loaders of %s", strings.Join(site.ImagesInUse(), ", "))
 }
 
-func nfs(ctx context.Context, site *racks.Site) Finding {
+func checkNFS(ctx context.Context, site *racks.Site) service.Finding {
 	// The loader asks rpcbind for both of these, and speaks only UDP.
 	for _, program := range []string{"mountd", "nfs"} {
 		if _, err := command.Run(ctx, "rpcinfo", "-T", "udp", site.Network.Head.String(), program, "3"); err != nil {
 			restart := strings.Join(site.Platform.Control("restart", site.Platform.NFS.Name), " ")
-			return failed(fmt.Sprintf("%s does not answer over UDP: %v", program, err), reapply+", or `"+restart+"` if rpcbind was restarted under it")
+			return service.Fail(fmt.Sprintf("%s does not answer over UDP: %v", program, err), service.Reapply+", or `"+restart+"` if rpcbind was restarted under it")
 		}
 	}
 	for _, server := range append([]netip.Addr{site.Network.Head}, site.Boot.NFSServers...) {
 		if err := service.Listening(server, 2049)(ctx); err != nil {
-			return failed(err, "start the NFS server of "+server.String())
+			return service.Fail(err, "start the NFS server of "+server.String())
 		}
 	}
-	return passed("mountd and nfsd answer")
+	return service.Pass("mountd and nfsd answer")
 }
 
-func dns(ctx context.Context, site *racks.Site) Finding {
+func checkDNS(ctx context.Context, site *racks.Site) service.Finding {
 	name, want := site.Head.Name, site.Network.Head
 	if len(site.Nodes) > 0 { // the newest is the likeliest to be missing
 		name, want = site.Nodes[len(site.Nodes)-1].Name, site.Nodes[len(site.Nodes)-1].IP
 	}
 	name += "." + site.Network.Domain + "."
 	if got, err := askDNS(ctx, site.Network.Head, name); err != nil {
-		return failed(err, seeLog)
+		return service.Fail(err, seeLog)
 	} else if got != want {
-		return failed(fmt.Sprintf("dnsmasq does not give %s for %s", want, name), seeLog)
+		return service.Fail(fmt.Sprintf("dnsmasq does not give %s for %s", want, name), seeLog)
 	}
-	return passed("%s is %s", name, want)
+	return service.Pass("%s is %s", name, want)
 }
 
 // askDNS goes to the server itself. A resolver would find the name in /etc/hosts first.
@@ -141,4 +140,24 @@ func askDNS(ctx context.Context, server netip.Addr, name string) (netip.Addr, er
 		}
 	}
 	return netip.Addr{}, err
+}
+
+// checkSecrets goes by file systems, as both NFS servers do: they serve any file handle of one that has an export.
+func checkSecrets(_ context.Context, site *racks.Site) service.Finding {
+	secrets, err := deviceOf(site.State.Secrets())
+	if err != nil {
+		return service.Fail(err, service.Reapply)
+	}
+	for _, export := range exportsOf(site) {
+		if device, err := deviceOf(export.Path); err != nil || device != secrets {
+			continue
+		}
+		fix := "give " + site.State.Dir + " a file system of its own, or set head.private to a directory on one that is not exported"
+		if site.State.Private == site.State.Dir || !export.TrustsRoot {
+			fix = "set head.private in cluster.toml to a directory on a file system that is not exported"
+		}
+		return service.Warn(fmt.Sprintf("%s is on the same file system as the export %s, so a machine on the cluster's network may be able to read it",
+			site.State.Secrets(), export.Path), fix+", then "+service.Reapply)
+	}
+	return service.Pass("%s is on no exported file system", site.State.Secrets())
 }
