@@ -48,7 +48,7 @@ admin muster nodes --long
 
 say "2. An ordinary user runs an MPI job across the nodes. The scheduler starts every rank."
 if [ "$slots" -eq 6 ]; then
-	muster lab exec --user demo -- sh -c 'cat >hello.c' <sge-port/mpi/hello.c
+	muster lab exec --user demo -- sh -c 'cat >hello.c' <sge-port/mpi/testdata/hello.c
 	user mpicc.openmpi -o hello hello.c
 fi
 printf '#!/bin/sh\n#$ -cwd -j y -o hello.out\n%s\n' "$launch" | muster lab exec --user demo -- sh -c 'cat >hello.sh'

@@ -38,7 +38,7 @@ func TestLab(t *testing.T) {
 		lab.Is(t, pids, before)
 		lab.Eventually(t, ready, "r01n[01-02],r02n01")
 
-		source, err := os.ReadFile("../../../sge-port/mpi/hello.c")
+		source, err := os.ReadFile("../../../sge-port/mpi/testdata/hello.c")
 		if err != nil {
 			t.Fatal(err)
 		}
