@@ -27,9 +27,7 @@ func TestDownSparesADirectoryThatIsNoLab(t *testing.T) {
 }
 
 func TestUpClearsAwayACrash(t *testing.T) {
-	if err := lab.Usable(); err != nil {
-		t.Skip(err)
-	}
+	labtest.Require(t)
 	machine := func() string {
 		out, _ := exec.Command("sh", "-c", "ip -o link; cat /etc/passwd /etc/hosts; ls /home; wc -l </proc/mounts").Output()
 		return string(out)

@@ -47,6 +47,9 @@ func workshopIn(t *testing.T, dir string) workshop {
 
 func newWorkshop(t *testing.T, extra ...imagetest.Entry) workshop {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short: builds an image, as root")
+	}
 	if os.Geteuid() != 0 {
 		t.Skip("building an image needs root")
 	}

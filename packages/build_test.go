@@ -10,6 +10,9 @@ import (
 )
 
 func TestBuild(t *testing.T) {
+	if testing.Short() {
+		t.Skip("-short: cross-compiles packages")
+	}
 	for _, tool := range []string{"clang-19", "bmake", "/usr/lib/apt/apt-helper"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skipf("%s is missing; see tools/debian/packages.list", tool)

@@ -15,6 +15,9 @@ import (
 // ends, and must leave the nodes running the lab's image.
 func FreeBSD(t *testing.T) *Lab {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short: needs FreeBSD under QEMU")
+	}
 	dir := os.Getenv("MUSTER_FREEBSD_LAB")
 	if dir == "" {
 		t.Skip("needs the lab of FreeBSD nodes that `make test-freebsd` brings up")

@@ -33,6 +33,17 @@ type Shell struct {
 	command func(ctx context.Context, script string) *exec.Cmd
 }
 
+// Require skips the test under -short, and on a machine that cannot run a lab.
+func Require(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("-short: needs a lab")
+	}
+	if err := lab.Usable(); err != nil {
+		t.Skip(err)
+	}
+}
+
 // New brings up a lab of namespace nodes that ends with the test. settings are more tables for cluster.toml.
 func New(t *testing.T, nodes int, settings ...string) *Lab {
 	t.Helper()
@@ -42,9 +53,7 @@ func New(t *testing.T, nodes int, settings ...string) *Lab {
 // Start is New with any options.
 func Start(t *testing.T, options lab.Options) *Lab {
 	t.Helper()
-	if err := lab.Usable(); err != nil {
-		t.Skip(err)
-	}
+	Require(t)
 	// The lab ends with this pipe, even if the test is killed.
 	owner, lifeline, err := os.Pipe()
 	if err != nil {

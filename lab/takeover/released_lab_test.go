@@ -24,9 +24,7 @@ type releasedLab struct {
 // startReleasedLab gives a lab with a running job, still under the released muster. installToday is the upgrade.
 func startReleasedLab(t *testing.T, commit string) releasedLab {
 	t.Helper()
-	if err := lab.Usable(); err != nil {
-		t.Skip(err)
-	}
+	labtest.Require(t)
 	binary, dir := buildRelease(t, commit), filepath.Join(t.TempDir(), "lab")
 	environment := append(os.Environ(), "MUSTER_LAB="+dir)
 

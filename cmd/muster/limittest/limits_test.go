@@ -44,6 +44,9 @@ func (f costlyFile) text() string {
 
 // check writes each file as name in a new site, and runs muster there.
 func check(t *testing.T, name string, args []string, files []costlyFile) {
+	if testing.Short() {
+		t.Skip("-short: builds muster and reads files of 32 MiB")
+	}
 	binary := labtest.Binary(t)
 	for _, f := range files {
 		t.Run(f.name, func(t *testing.T) {

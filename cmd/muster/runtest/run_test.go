@@ -5,6 +5,7 @@ package runtest
 import (
 	"bufio"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,6 +26,11 @@ const setUp = `ip route add local 10.5.0.0/16 dev lo
 	[ -n "${MUSTER_BINARY-}" ] || go build -o ` + bin + `/built ..`
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		m.Run() // Each test skips itself.
+		return
+	}
 	if err := sshtest.Isolate(); err != nil {
 		fmt.Println("these tests will be skipped:", err)
 	} else if output, err := exec.Command("sh", "-ec", setUp).CombinedOutput(); err != nil {

@@ -72,6 +72,9 @@ func New(t *testing.T, port int, settings ...string) *Server {
 // RequireIsolation skips a test that would listen or connect on the machine's own network.
 func RequireIsolation(t *testing.T) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short: needs an sshd in a network namespace")
+	}
 	if os.Getenv(isolatedVariable) == "" {
 		t.Skip("needs Linux, root and OpenSSH's sshd, to run in a network namespace")
 	}
