@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/fanout"
 	"muster/internal/ops/apply"
+	"muster/internal/ops/push"
 	"muster/internal/service"
 	"muster/racks"
 	"muster/services/accounts"
@@ -47,32 +46,14 @@ func applyAndPush(command *cobra.Command, afterApply func() error) error {
 // pushSettings has running nodes take their settings afresh. A node that is off is no failure.
 func pushSettings(ctx context.Context, sets []string) error {
 	site, nodes, err := loadNodes(sets)
-	if err != nil || len(nodes) == 0 {
-		return err
-	}
-	options := fanout.AsRoot(site)
-	options.Fanout, options.CommandTimeout = 512, 3*time.Minute
-	outputs, err := fanout.Gather(ctx, fanout.Targets(nodes), "/usr/libexec/muster/fetch-settings", options)
 	if err != nil {
 		return err
 	}
-	var results []fanout.Result
-	count := map[fanout.Status]int{}
-	for _, output := range outputs {
-		results = append(results, output.Result)
-		count[output.Status]++
-	}
-	note("%d of %d nodes have the change", count[fanout.OK], len(nodes))
-	for _, line := range fanout.Summary(results) {
-		note("%s", line)
-	}
-	if count[fanout.OK] < len(nodes) {
-		note("the others take it when they boot, or from `muster user push`")
-	}
-	if count[fanout.OK]+count[fanout.Unreachable] < len(nodes) {
+	outcome, err := push.Settings(ctx, site, nodes)
+	if err == nil && outcome.Report(note) != nil {
 		return exitStatus(exitFailed)
 	}
-	return nil
+	return err
 }
 
 func userPushCommand() *cobra.Command {
