@@ -77,7 +77,7 @@ func TestManyNodes(t *testing.T) {
 	clients := labtest.Count(100, 1000)
 	lab.Sh(t, `muster image use --no-apply a @all
 		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < `+strconv.Itoa(clients)+`; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
-	lab.Room().Sh(t, "ip address add 10.5.200.1/16 dev switch")
+	lab.Outer().Sh(t, "ip address add 10.5.200.1/16 dev switch")
 
 	t.Run("an unknown MAC is given nothing to boot", func(t *testing.T) {
 		lease, err := wire.lease("02:99:00:00:00:01", iana.INTEL_X86PC)
@@ -138,7 +138,7 @@ func TestManyNodes(t *testing.T) {
 		// Both drops are on arrival, where a real loss is: the sender is not told.
 		const lose = `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in ip protocol udp numgen random mod 100 < 2 counter drop'`
 		lab.Sh(t, lose)
-		lab.Room().Sh(t, lose)
+		lab.Outer().Sh(t, lose)
 		dnsmasq := lab.Sh(t, "pgrep -x dnsmasq")
 		var adds sync.WaitGroup
 		adds.Go(func() {

@@ -72,18 +72,18 @@ func TestFreeBSDDisksThroughRealBoots(t *testing.T) {
 	l.Sh(t, `cp /etc/muster/cluster.toml /root/cluster.toml.kept`)
 	t.Cleanup(func() {
 		l.Sh(t, fmt.Sprintf(`muster node set --no-apply %s layout=; cat /root/cluster.toml.kept >/etc/muster/cluster.toml; muster apply`, l.Nodes[1]))
-		l.Room().Sh(t, fmt.Sprintf("machine off %s; machine off %s", machineID(1), machineID(2)))
+		l.Outer().Sh(t, fmt.Sprintf("machine off %s; machine off %s", machineID(1), machineID(2)))
 		if _, err := os.Stat(ownDisk); err == nil {
 			must(t, os.Rename(ownDisk, diskFile(l, 1)))
 		}
-		l.Room().Sh(t, fmt.Sprintf("machine on %s; machine on %s", machineID(1), machineID(2)))
+		l.Outer().Sh(t, fmt.Sprintf("machine on %s; machine on %s", machineID(1), machineID(2)))
 		must(t, l.AwaitNodes(context.Background(), l.Nodes[:2]...))
 		first.Sh(t, showStatus+"; rm /localscratch/kept", "state=ok", "kept its data")
 		second.Sh(t, showStatus, "state=ok", "layout=default", "had another layout")
 	})
 
 	l.Sh(t, fmt.Sprintf(`echo '%s' >>/etc/muster/cluster.toml; muster node set %s layout=small`, smallLayout, l.Nodes[1]))
-	l.Room().Sh(t, fmt.Sprintf(`
+	l.Outer().Sh(t, fmt.Sprintf(`
 		for id in %[1]s %[2]s; do machine off $id; machine on $id; done
 		unfinished() { head -c 2048 /run/lab/machines/%[2]s/disk | tr -d '\000' | grep -aq diskprep-unfinished; }
 		until unfinished; do sleep 0.1; done
@@ -93,14 +93,14 @@ func TestFreeBSDDisksThroughRealBoots(t *testing.T) {
 	first.Eventually(t, showStatus, "kept its data")
 	first.Is(t, "cat /localscratch/kept", "result")
 
-	l.Room().Sh(t, "machine off "+machineID(1))
+	l.Outer().Sh(t, "machine off "+machineID(1))
 	must(t, os.Rename(diskFile(l, 1), ownDisk))
 	foreign := append([]byte("someone's thesis"), make([]byte, 1<<20)...)
 	must(t, os.WriteFile(diskFile(l, 1), foreign, 0o600))
 	must(t, os.Truncate(diskFile(l, 1), 8<<30))
 	before, err := os.Stat(diskFile(l, 1))
 	must(t, err)
-	l.Room().Sh(t, "machine on "+machineID(1))
+	l.Outer().Sh(t, "machine on "+machineID(1))
 
 	second.Eventually(t, showStatus, "layout small version 7: it was left half partitioned")
 	second.Sh(t, "test ! -e /localscratch/kept; df /tmp; LC_ALL=C fstyp -l /dev/vtbd0p3; swapinfo", "tmpfs", "localscratch-v7", "swap-v7-")
@@ -118,7 +118,7 @@ func TestFreeBSDDisksThroughRealBoots(t *testing.T) {
 func TestFreeBSDDiskRebootsWhenPXEFails(t *testing.T) {
 	l := labtest.FreeBSD(t)
 	for i, firmware := range [][]string{nil, {"-bios", "/usr/share/ovmf/OVMF.fd"}} {
-		ctx, cancel := context.WithTimeout(t.Context(), labtest.Patience)
+		ctx, cancel := context.WithTimeout(t.Context(), labtest.WaitLimit)
 		// With -no-reboot, QEMU ends when the machine resets.
 		out, err := exec.CommandContext(ctx, "qemu-system-x86_64", append(firmware,
 			"-nodefaults", "-display", "none", "-machine", "pc,graphics=off", "-serial", "stdio", "-no-reboot",

@@ -48,7 +48,7 @@ func TestFreeBSDMetricsAgreeWithTheSystemsTools(t *testing.T) {
 	node.Sh(t, startLoad)
 	t.Cleanup(func() { node.Sh(t, `kill "$(cat /tmp/load.pid)"; rm /tmp/load.data`) })
 
-	for deadline := time.Now().Add(labtest.Patience); ; {
+	for deadline := time.Now().Add(labtest.WaitLimit); ; {
 		system, dump, _ := strings.Cut(node.Sh(t, readings+readProbe), "<?xml")
 		faults := compare(parseReadings(system), parseMetrics(dump))
 		if len(faults) == 0 {

@@ -97,7 +97,7 @@ func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 	// The store is where ImageHas looks for a Debian head's.
 	store := headDir + platform.ByName["debian"].StateDir + "/images"
 	script := fmt.Sprintf("%s --store %s %s; install-freebsd-head %s %[2]s", BuildImage, store, Image, headDir)
-	_, err = output(l.InRoom(ctx, "sh", "-ec", script))
+	_, err = output(l.InOuter(ctx, "sh", "-ec", script))
 	return err
 }
 
@@ -129,7 +129,7 @@ func (l Lab) awaitFreeBSDHead(ctx context.Context) error {
 
 // onFreeBSDHead is OnHead by ssh.
 func (l Lab) onFreeBSDHead(ctx context.Context, user string, argv ...string) *exec.Cmd {
-	return l.InRoom(ctx, "ssh", "-F", "/dev/null", "-i", headDir+"/key", "-l", user,
+	return l.InOuter(ctx, "ssh", "-F", "/dev/null", "-i", headDir+"/key", "-l", user,
 		"-o", "UserKnownHostsFile="+headDir+"/known_hosts", "-o", "BatchMode=yes", "-o", "LogLevel=ERROR",
 		"-o", "KexAlgorithms=curve25519-sha256", "-o", "ConnectTimeout=30", "-o", "ServerAliveInterval=30",
 		outsideAddress, shellescape.QuoteCommand(argv))

@@ -45,8 +45,8 @@ func (l Lab) has(parts ...string) bool {
 	return err == nil
 }
 
-// InRoom makes a command that runs beside the lab's switch, outside any machine.
-func (l Lab) InRoom(ctx context.Context, argv ...string) *exec.Cmd {
+// InOuter makes a command that runs beside the lab's switch, outside any machine.
+func (l Lab) InOuter(ctx context.Context, argv ...string) *exec.Cmd {
 	pid, up := l.room()
 	command := exec.CommandContext(ctx, "nsenter", append([]string{"--target", fmt.Sprint(pid), "--net", "--mount", "--pid", "--"}, argv...)...)
 	command.Env = []string{"PATH=" + searchPath, "HOME=/root", "USER=root", "LANG=C.UTF-8", "TERM=" + cmp.Or(os.Getenv("TERM"), "dumb")}
@@ -69,7 +69,7 @@ func (l Lab) OnHead(ctx context.Context, user string, argv ...string) *exec.Cmd 
 		return l.onFreeBSDHead(ctx, cmp.Or(user, "root"), argv...)
 	}
 	here, _ := os.Getwd()
-	return l.InRoom(ctx, append([]string{"machine", "enter", headID, "sh", "-c", becomeUser, "lab", cmp.Or(user, "root"), here}, argv...)...)
+	return l.InOuter(ctx, append([]string{"machine", "enter", headID, "sh", "-c", becomeUser, "lab", cmp.Or(user, "root"), here}, argv...)...)
 }
 
 // output runs a command to its end. An error holds what it said.

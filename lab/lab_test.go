@@ -41,7 +41,7 @@ func TestUpClearsAwayACrash(t *testing.T) {
 	if err := crashing.Start(); err != nil {
 		t.Fatal(err)
 	}
-	for deadline := time.Now().Add(labtest.Patience); l.OnHead(t.Context(), "root", "pgrep", "dnsmasq").Run() != nil; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(labtest.WaitLimit); l.OnHead(t.Context(), "root", "pgrep", "dnsmasq").Run() != nil; time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("the lab did not start")
 		}

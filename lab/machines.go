@@ -53,7 +53,7 @@ func (l Lab) Plug(ctx context.Context, mac racks.MAC) error {
 
 // Switch turns a machine "on" or "off" at the wall. The head's id is "head", and it is waited for.
 func (l Lab) Switch(ctx context.Context, position, id string) error {
-	if _, err := output(l.InRoom(ctx, "machine", position, id)); err != nil || id != headID || position != "on" {
+	if _, err := output(l.InOuter(ctx, "machine", position, id)); err != nil || id != headID || position != "on" {
 		return err
 	}
 	if l.hasFreeBSDHead() {

@@ -68,7 +68,7 @@ func (l Lab) prepareQEMU(ctx context.Context, options FreeBSD) error {
 		return err
 	}
 	// Where the kernel has no IPv6 this fails, and boots are only slower.
-	_ = l.InRoom(ctx, "sh", "-ec", announceRouter).Run()
+	_ = l.InOuter(ctx, "sh", "-ec", announceRouter).Run()
 	return nil
 }
 

@@ -101,7 +101,7 @@ muster power password --no-apply </run/lab/bmc-password
 			fmt.Fprintf(&head, "muster node set --no-apply %s bmc=%s\n", machine.node, address)
 		}
 	}
-	return errors.Join(script(l.InRoom(ctx, "sh", "-e"), "cd /run/lab\n"+room.String()),
+	return errors.Join(script(l.InOuter(ctx, "sh", "-e"), "cd /run/lab\n"+room.String()),
 		script(l.OnHead(ctx, "root", "sh", "-e"), "site=/etc/muster/cluster.toml\n"+head.String()+"muster apply\n"))
 }
 
@@ -124,7 +124,7 @@ func (l Lab) Hang(ctx context.Context, set string, stages ...string) error {
 	}
 	machines, err := l.machinesOf(ctx, []string{set})
 	for _, machine := range machines {
-		_, fault := output(l.InRoom(ctx, append([]string{"machine", "hang", machine.id}, stages...)...))
+		_, fault := output(l.InOuter(ctx, append([]string{"machine", "hang", machine.id}, stages...)...))
 		err = errors.Join(err, fault)
 	}
 	return err

@@ -29,7 +29,7 @@ func TestImageCommands(t *testing.T) {
 	l.Fails(t, "muster image remove b", "still running on r01n02")
 	l.On("r01n02").Sh(t, ": >/etc/ssh/authorized_keys/root")
 	l.Fails(t, "muster image remove b", "cannot tell", "r01n02")
-	l.Room().Sh(t, "machine off 021ab0000002")
+	l.Outer().Sh(t, "machine off 021ab0000002")
 	l.Sh(t, "muster image remove b", "r01n02 did not answer")
 	l.Fails(t, "muster image path b", `there is no image "b"`)
 }

@@ -62,7 +62,7 @@ func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 	l := labtest.FreeBSD(t)
 	unknownMAC := lab.NodeMAC(1000) // even, so it has BIOS
 	t.Cleanup(func() {
-		l.Room().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(unknownMAC)))
+		l.Outer().Sh(t, fmt.Sprintf("machine off %s; rm -r /run/lab/machines/%[1]s", lab.MachineID(unknownMAC)))
 	})
 	must(t, l.Plug(t.Context(), unknownMAC))
 	l.Eventually(t, "cat "+consoleOf(unknownMAC), "Nothing to boot")
@@ -93,7 +93,7 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l.Sh(t, inKernelDirectory+"mv kernel away")
 	console := consoleOf(lab.NodeMAC(1))
 	console = "tail -c +" + l.Sh(t, "wc -c <"+console) + " " + console
-	l.Room().Sh(t, "machine off "+id+"; machine on "+id)
+	l.Outer().Sh(t, "machine off "+id+"; machine on "+id)
 
 	// Nobody touches the node from here on: it tries again by itself.
 	l.Eventually(t, console, "muster: boot failed: the kernel did not load")

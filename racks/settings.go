@@ -145,3 +145,11 @@ func CheckPath(setting, path string) error {
 func SortedKeys[Key cmp.Ordered, Value any](table map[Key]Value) []Key {
 	return slices.Sorted(maps.Keys(table))
 }
+
+// ServesTime says whether nodes take their time from the head. MUNGE needs clocks that agree.
+func (s *Settings) ServesTime() bool {
+	if s.Services.NTP == nil {
+		return s.Munge
+	}
+	return *s.Services.NTP
+}

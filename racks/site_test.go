@@ -177,35 +177,6 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	wantError(t, site.useSettings("format = 2\nnovel = true\n"), "format 2 is from a later muster")
 }
 
-func TestImageUseAndRollback(t *testing.T) {
-	dir := newSite(t, "10.5.0.0/16", header+"a,020000000001,10.5.1.1,,,,g\nb,020000000002,10.5.1.2\n")
-	for _, image := range []string{"one", "two"} {
-		must(t, os.MkdirAll(filepath.Join(dir+".state", "images", image, "root"), 0o755))
-	}
-	boots := func(want string) {
-		t.Helper()
-		site, err := Load(dir)
-		must(t, err)
-		got := ""
-		for _, node := range site.Nodes {
-			got += node.Image + " "
-		}
-		if got != want {
-			t.Errorf("the nodes boot %q, want %q", got, want)
-		}
-	}
-	wantError(t, UseImage(dir, "three", "@all"), "no such image")
-	must(t, UseImage(dir, "one", "@all"))
-	wantError(t, RollbackImage(dir, "a"), "no earlier image")
-	must(t, UseImage(dir, "two", "@g"))
-	must(t, importText(dir, "mac,groups\n020000000003,g\n"))
-	boots("two one two ")
-	must(t, RollbackImage(dir, "a"))
-	boots("one one two ")
-	must(t, UseImage(dir, "one", "@all"))
-	boots("one one one ")
-}
-
 func TestSettingsKeepTheirComments(t *testing.T) {
 	const start = "format = 1\nname = 'x' # ours\n[network]\ncidr = '10.5.0.0/16'\nhead = '10.5.0.1'\n"
 	site := &Site{}

@@ -90,7 +90,7 @@ func CheckMunge(ctx context.Context, site *racks.Site) error {
 	if _, err := exec.LookPath("munged"); err != nil {
 		return errors.New(cause + "munged is not installed: install the package munge")
 	}
-	if racks.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
+	if service.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
 		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install today's gridengine package")
 	}
 	if saved, _ := os.ReadFile(site.State.SchedulerDescription()); len(saved) == 0 || saysMunge(saved) {
@@ -102,7 +102,7 @@ func CheckMunge(ctx context.Context, site *racks.Site) error {
 	}
 	var behind []*racks.Node
 	for _, node := range site.Nodes {
-		if image := readings[node.Name].Image; image != "" && site.CheckImageMunge(image) != nil {
+		if image := readings[node.Name].Image; image != "" && service.CheckImageMunge(site, image) != nil {
 			behind = append(behind, node)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/service"
 	"muster/racks"
 	sge "muster/sge-port"
 )
@@ -22,7 +23,7 @@ func healthSchedulerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := site.CheckIsHead(); err != nil {
+			if err := service.CheckIsHead(site); err != nil {
 				return err
 			}
 			cell := sge.CellOf(site)

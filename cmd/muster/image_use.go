@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/ops/upgrade"
+	image "muster/netboot-image"
 	"muster/racks"
 )
 
@@ -26,7 +27,7 @@ Nodes of an unfinished upgrade are refused; --force takes them out of it.`,
 		},
 		RunE: func(command *cobra.Command, args []string) error {
 			set := strings.Join(args[1:], " ")
-			if err := overrideUpgrade(command, set, func() error { return racks.UseImage(siteDir(), args[0], set) }); err != nil {
+			if err := overrideUpgrade(command, set, func() error { return image.Use(siteDir(), args[0], set) }); err != nil {
 				return err
 			}
 			return noteNextBoot(args[1:])
@@ -48,7 +49,7 @@ func imageRollbackCommand() *cobra.Command {
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
 			set := strings.Join(sets, " ")
-			if err := overrideUpgrade(command, set, func() error { return racks.RollbackImage(siteDir(), set) }); err != nil {
+			if err := overrideUpgrade(command, set, func() error { return image.Rollback(siteDir(), set) }); err != nil {
 				return err
 			}
 			return noteNextBoot(sets)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -37,7 +38,7 @@ func checkImages(site *racks.Site, nodes []*racks.Node) error {
 	checked := map[string]bool{"": true}
 	for _, node := range nodes {
 		if image := node.Get("image"); !checked[image] {
-			if err := site.CheckImage(image); err != nil {
+			if err := service.CheckImage(site, image); err != nil {
 				return err
 			}
 			checked[image] = true

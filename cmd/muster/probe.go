@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/nodestate"
+	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -25,7 +26,7 @@ func (p probeFlag) check(site *racks.Site) error {
 	if p {
 		return nil
 	}
-	if err := site.CheckIsHead(); err != nil {
+	if err := service.CheckIsHead(site); err != nil {
 		return fmt.Errorf("states are unknown, since %w (--probe asks anyway)", err)
 	}
 	return nil

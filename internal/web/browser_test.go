@@ -33,7 +33,7 @@ func openBrowser(t *testing.T, lab *labtest.Lab) *browser {
 	// chromedp adds --no-sandbox for root only, and talks through pipes, which cross namespaces.
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.UserDataDir("/var/chromium"),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.WindowSize(1280, 900), chromedp.StartTimeout(labtest.Patience),
+		chromedp.WindowSize(1280, 900), chromedp.StartTimeout(labtest.WaitLimit),
 		chromedp.ModifyCmdFunc(func(command *exec.Cmd) {
 			inLab := lab.OnHead(context.Background(), "root", append([]string{"env", "HOME=/var/chromium"}, command.Args...)...)
 			command.Path, command.Args, command.Env = inLab.Path, inLab.Args, inLab.Env
@@ -77,7 +77,7 @@ func (b *browser) mustBeFaultless(t *testing.T) {
 
 func run[T any](t *testing.T, b *browser, action chromedp.Action[T]) T {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, labtest.Patience)
+	ctx, cancel := context.WithTimeout(b.tab, labtest.WaitLimit)
 	defer cancel()
 	value, err := chromedp.Run(ctx, action)
 	if err != nil {
@@ -94,7 +94,7 @@ func (b *browser) open(t *testing.T, route string) {
 // follow does something that leads to another page, and waits until that has loaded.
 func (b *browser) follow(t *testing.T, step chromedp.Action[chromedp.Void]) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(b.tab, labtest.Patience)
+	ctx, cancel := context.WithTimeout(b.tab, labtest.WaitLimit)
 	defer cancel()
 	if _, err := chromedp.RunResponse(ctx, step); err != nil {
 		t.Fatal(err)

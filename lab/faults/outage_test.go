@@ -64,7 +64,7 @@ func TestOutages(t *testing.T) {
 			ports += " m" + lab.MachineID(lab.NodeMAC(n+1))
 		}
 		cluster.Sh(t, ": >/var/log/nagios4/nagios.log")
-		cluster.Room().Sh(t, "for port in"+ports+"; do ip link set $port nomaster; done")
+		cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port nomaster; done")
 		cluster.Eventually(t, "grep -ac 'HOST ALERT: r01n0.;UNREACHABLE;HARD' /var/log/nagios4/nagios.log", "3")
 		alerts := cluster.Sh(t, "grep -a ' NOTIFICATION: ' /var/log/nagios4/nagios.log | grep -a 'r01n\\|rack'", "rack_1;DOWN")
 		if strings.Count(alerts, "\n") > 0 {
@@ -73,7 +73,7 @@ func TestOutages(t *testing.T) {
 		cluster.Is(t, "muster nodes --fold --state unreachable", "r01n[01-03]")
 		cluster.Sh(t, "muster node add 020000000052 --rack 9")
 		converges(t, cluster)
-		cluster.Room().Sh(t, "for port in"+ports+"; do ip link set $port master switch; done")
+		cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port master switch; done")
 		cluster.Eventually(t, "muster nodes --fold --state idle", "r01n[01-03]")
 	})
 }

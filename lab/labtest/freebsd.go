@@ -36,7 +36,7 @@ func (l *Lab) PowerCycle(t *testing.T, numbers ...int) {
 	var nodes []string
 	for _, n := range numbers {
 		id := lab.MachineID(lab.NodeMAC(n))
-		l.Room().Sh(t, "machine off "+id+"; machine on "+id)
+		l.Outer().Sh(t, "machine off "+id+"; machine on "+id)
 		nodes = append(nodes, l.Nodes[n-1])
 	}
 	if err := l.AwaitNodes(t.Context(), nodes...); err != nil {

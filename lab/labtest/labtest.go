@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// Patience is how long Eventually waits. It is long, so that only a fault and never a busy machine ends it.
-	Patience     = 4 * time.Minute
+	// WaitLimit is how long Eventually waits. It is long, so that only a fault and never a busy machine ends it.
+	WaitLimit    = 4 * time.Minute
 	commandLimit = 15 * time.Minute
 )
 
@@ -124,9 +124,9 @@ func (l *Lab) On(node string) Shell {
 	}}
 }
 
-// Room gives a shell beside the switch, where `machine on|off ID` works the power.
-func (l *Lab) Room() Shell {
-	return Shell{func(ctx context.Context, script string) *exec.Cmd { return l.InRoom(ctx, "sh", "-ec", script) }}
+// Outer gives a shell in the outer namespace, which holds the switch. There `machine on|off ID` switches power.
+func (l *Lab) Outer() Shell {
+	return Shell{func(ctx context.Context, script string) *exec.Cmd { return l.InOuter(ctx, "sh", "-ec", script) }}
 }
 
 // Try runs a script and gives all that it printed, trimmed.
@@ -181,13 +181,13 @@ func mustHold(t *testing.T, script, out string, wants []string) {
 // Eventually runs a script again and again until it succeeds and prints want.
 func (s Shell) Eventually(t *testing.T, script, want string) string {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); ; time.Sleep(500 * time.Millisecond) {
+	for deadline := time.Now().Add(WaitLimit); ; time.Sleep(500 * time.Millisecond) {
 		out, err := s.Try(script)
 		if err == nil && strings.Contains(out, want) {
 			return out
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("$ %s\n%s\n(%v) did not print %q within %s", script, out, err, want, Patience)
+			t.Fatalf("$ %s\n%s\n(%v) did not print %q within %s", script, out, err, want, WaitLimit)
 		}
 	}
 }

@@ -95,7 +95,7 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 	})
 	step("a node reboots, and its drain holds until it is resumed", func(t *testing.T) {
 		machine := lab.MachineID(lab.NodeMAC(2))
-		l.Room().Sh(t, "machine off "+machine+"; machine on "+machine)
+		l.Outer().Sh(t, "machine off "+machine+"; machine on "+machine)
 		l.Eventually(t, "muster run -c hostname r01n02", "r01n02")
 		l.Eventually(t, "qstat -f -q all.q@r01n02 | awk '/^all.q/ { print \"<\" $6 \">\" }'", "<d>")
 		l.Sh(t, "muster status", drainReason)

@@ -108,9 +108,9 @@ func TestAccounts(t *testing.T) {
 	})
 	t.Run("a node that was off learns at boot", func(t *testing.T) {
 		id := lab.Sh(t, "muster nodes --csv r01n02 | tail -1 | cut -d, -f2 | tr -d :")
-		lab.Room().Sh(t, "machine off "+id)
+		lab.Outer().Sh(t, "machine off "+id)
 		lab.Sh(t, "muster user add fay", "1 of 2 nodes", "r01n02: unreachable")
-		lab.Room().Sh(t, "machine on "+id)
+		lab.Outer().Sh(t, "machine on "+id)
 		node.Eventually(t, "id fay", "uid=5005")
 	})
 }

@@ -26,7 +26,7 @@ func TestPowerInTheLab(t *testing.T) {
 	for n := range l.Nodes {
 		machines += fmt.Sprintf(" $(machine status %s)", lab.MachineID(lab.NodeMAC(n+1)))
 	}
-	switchesAre := func(t *testing.T, want string) { t.Helper(); l.Room().Is(t, "echo"+machines, want) }
+	switchesAre := func(t *testing.T, want string) { t.Helper(); l.Outer().Is(t, "echo"+machines, want) }
 
 	t.Run("nothing is switched by mistake", func(t *testing.T) {
 		l.Is(t, "muster power cycle 2>/dev/null || echo $?", "2")
@@ -121,7 +121,7 @@ func wireRedfishAndOutlets(t *testing.T, l *labtest.Lab) {
 			t.Fatal(err)
 		}
 	}
-	l.Room().Sh(t, "serve 10.5.247.1 80 'sh /run/lab/redfish.sh "+lab.MachineID(lab.NodeMAC(2))+"'")
+	l.Outer().Sh(t, "serve 10.5.247.1 80 'sh /run/lab/redfish.sh "+lab.MachineID(lab.NodeMAC(2))+"'")
 	l.Sh(t, `cut -d: -f2 /run/lab/redfish-login | muster power password --no-apply r01n02
 		muster node set --no-apply r01n02 bmc=http://10.5.247.1/redfish/v1/Systems/1`)
 	// Nodes need an image only to have a loader to fetch.

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"sync"
 
+	"muster/internal/service"
 	"muster/internal/state/secrets"
 	"muster/racks"
 	"muster/services"
@@ -62,7 +63,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	}
 	r.site = site
 	for _, image := range site.ImagesInUse() {
-		if err := site.CheckImage(image); err != nil {
+		if err := service.CheckImage(site, image); err != nil {
 			return false, err
 		}
 	}

@@ -6,13 +6,14 @@ import (
 	"os"
 
 	"muster/internal/platform"
+	"muster/internal/service"
 	"muster/racks"
 )
 
 // CheckHead fails unless this process is root on the site's head. That keeps a site
 // that is being drafted elsewhere from rewriting that machine's services.
 func CheckHead(site *racks.Site) error {
-	if err := site.CheckIsHead(); errors.Is(err, racks.ErrNotHead) {
+	if err := service.CheckIsHead(site); errors.Is(err, service.ErrNotHead) {
 		return fmt.Errorf("%w (--no-apply edits a site without applying it)", err)
 	} else if err != nil {
 		return err

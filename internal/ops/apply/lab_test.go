@@ -51,9 +51,9 @@ func TestLab(t *testing.T) {
 	})
 
 	t.Run("a new board takes the old one's address", func(t *testing.T) {
-		lab.Room().Sh(t, "machine off 020000000031; echo 02:00:00:00:00:32 >/run/lab/machines/020000000031/mac")
+		lab.Outer().Sh(t, "machine off 020000000031; echo 02:00:00:00:00:32 >/run/lab/machines/020000000031/mac")
 		lab.Sh(t, "muster node set r02n01 mac=020000000032; ip neighbour flush all")
-		lab.Room().Sh(t, "machine on 020000000031")
+		lab.Outer().Sh(t, "machine on 020000000031")
 		lab.Eventually(t, "muster run -c 'cat /sys/class/net/eth0/address' r02n01", "02:00:00:00:00:32")
 		lab.Eventually(t, ready, "r02n01")
 	})
@@ -69,7 +69,7 @@ func TestLab(t *testing.T) {
 	t.Run("status", func(t *testing.T) {
 		job := demo.Sh(t, "qsub -terse -l h=r01n01 -b y sleep 600")
 		lab.Eventually(t, "muster nodes --state busy", "r01n01")
-		lab.Room().Sh(t, "machine off 020000000031")
+		lab.Outer().Sh(t, "machine off 020000000031")
 		screen := strings.Join(strings.Fields(lab.Sh(t, "muster status")), " ")
 		for _, want := range []string{"1 reachable busy 1 1/2", "1 reachable idle 0 0/2", "1 unreachable execd-down", "jobs running: 1"} {
 			if !strings.Contains(screen, want) {

@@ -47,7 +47,7 @@ func Examine(ctx context.Context, dir string, probe bool) []service.Finding {
 		findings = append(findings, named("head", service.Fail(err,
 			fmt.Sprintf("run this as root on the head, whose cluster interface must have %s/%d", site.Network.Head, site.Network.CIDR.Bits()))))
 		if !probe {
-			if errors.Is(err, racks.ErrNotHead) && hasNodes(site) {
+			if errors.Is(err, service.ErrNotHead) && hasNodes(site) {
 				findings = append(findings, named("nodes", service.Warn("not probed, so states are unknown: "+racks.Fold(site.Nodes), "give --probe to ask from this machine")))
 			}
 			return findings

@@ -148,7 +148,7 @@ func TestGuards(t *testing.T) {
 	})
 	step("force holds for a later apply, even on a dead node", func(t *testing.T) {
 		lab.run(t, "demo", "-l h=r01n03")
-		lab.Room().Sh(t, "machine off 021ab0000003")
+		lab.Outer().Sh(t, "machine off 021ab0000003")
 		lab.Sh(t, "muster node set --force --no-apply r01n03 name=spare; muster apply")
 		lab.Is(t, "qconf -sel | xargs; "+jobs, "r01n01 spare\n"+job)
 	})

@@ -29,7 +29,7 @@ func CheckSecrets(site *racks.Site) error {
 
 // replacedSecrets is lostSecrets for the head, whose ssh_config shows even the loss of the whole state directory.
 func replacedSecrets(site *racks.Site) ([]string, error) {
-	return lostSecrets(site, site.CheckIsHead() == nil && accounts.HeadHasAdminKey())
+	return lostSecrets(site, service.CheckIsHead(site) == nil && accounts.HeadHasAdminKey())
 }
 
 // lostSecrets lists the secrets in use that the store lacks, or has with another value.

@@ -14,6 +14,7 @@ import (
 	"muster/internal/ops/apply"
 	"muster/internal/ops/boot"
 	"muster/internal/ops/drain"
+	image "muster/netboot-image"
 	"muster/racks"
 	sge "muster/sge-port"
 )
@@ -145,7 +146,7 @@ func (l *live) adopt(ctx context.Context) error {
 	if !l.progress.isOf(site, set) { // the set has changed since the upgrade began
 		set = strings.Join(Names(l.progress.Nodes), ",")
 	}
-	if err := racks.UseImage(l.site.Dir, l.progress.Image, set); err != nil {
+	if err := image.Use(l.site.Dir, l.progress.Image, set); err != nil {
 		return err
 	}
 	return l.assign(ctx, l.progress.Failed(), false)

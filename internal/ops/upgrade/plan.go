@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"muster/internal/service"
 	"muster/internal/state/machines"
 	"muster/racks"
 )
@@ -14,7 +15,7 @@ import (
 // plan changes nothing. It refuses an upgrade that could not start, or could not be undone.
 func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	nodes, err := l.site.Select(set)
-	if err = cmp.Or(err, l.site.CheckImage(image)); err != nil {
+	if err = cmp.Or(err, service.CheckImage(l.site, image)); err != nil {
 		return nil, err
 	}
 	if err := l.Boot.Check(nodes); err != nil {
@@ -40,7 +41,7 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 			part.State = Skipped
 		} else if runs == image {
 			part.State = Upgraded
-		} else if pending = append(pending, node); l.site.CheckImage(runs) == nil {
+		} else if pending = append(pending, node); service.CheckImage(l.site, runs) == nil {
 			part.From = runs // it may have been set to boot the new one already
 		}
 		p.Nodes = append(p.Nodes, part)

@@ -1,27 +1,29 @@
-package racks
+package service
 
 import (
 	"errors"
 	"fmt"
 	"net"
 	"slices"
+
+	"muster/racks"
 )
 
 // ErrNotHead is wrapped by CheckIsHead's error when the site's head is another machine.
 var ErrNotHead = errors.New("this machine is not the head")
 
 // CheckIsHead fails unless an interface of this machine has the head's address. It sends nothing and needs no privilege.
-func (s *Site) CheckIsHead() error {
+func CheckIsHead(site *racks.Site) error {
 	addresses, err := net.InterfaceAddrs()
 	if err != nil {
 		return fmt.Errorf("cannot list this machine's addresses: %w", err)
 	}
 	isHead := slices.ContainsFunc(addresses, func(address net.Addr) bool {
 		network, isIP := address.(*net.IPNet)
-		return isIP && network.IP.String() == s.Network.Head.String()
+		return isIP && network.IP.String() == site.Network.Head.String()
 	})
 	if !isHead {
-		return fmt.Errorf("%w: no interface has the address %s", ErrNotHead, s.Network.Head)
+		return fmt.Errorf("%w: no interface has the address %s", ErrNotHead, site.Network.Head)
 	}
 	return nil
 }
