@@ -22,10 +22,14 @@ import (
 	"time"
 
 	"muster/internal/state"
+	"muster/racks"
 )
 
 // Store is the directory of images, STATE/images.
 type Store struct{ Dir string }
+
+// StoreOf gives the site's store.
+func StoreOf(site *racks.Site) Store { return Store{Dir: site.State.Images()} }
 
 // Image describes a built image.
 type Image struct {
@@ -55,7 +59,7 @@ type Input struct {
 
 const recordFile = "record.json"
 
-// A name goes into DHCP's root-path, which has room for 127 characters in all.
+// A name goes into DHCP's root-path, which holds 127 characters in all.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,47}$`)
 
 func checkName(name string) error {

@@ -2,6 +2,16 @@ package racks
 
 import "strings"
 
+// NodesBooting gives the nodes that are set to boot an image.
+func (s *Site) NodesBooting(image string) (nodes []*Node) {
+	for _, node := range s.Nodes {
+		if node.Image == image {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
 // PinImage sets the node's own image, and records the one before it for a rollback.
 func (s *Site) PinImage(node *Node, image string) error {
 	if current := node.Image; current != image {

@@ -1,19 +1,13 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/ops/apply"
-	"muster/racks"
-	"muster/services"
-	"muster/services/accounts"
+	"muster/internal/ops/rebuild"
 	"muster/services/bacula"
 )
 
@@ -54,8 +48,7 @@ times, links, ACLs and extended attributes.`,
 }
 
 func backupRebuildCommand() *cobra.Command {
-	var tape string
-	var force bool
+	options := rebuild.Options{Changes: os.Stderr, Say: note}
 	command := &cobra.Command{
 		Use:   "rebuild VOLUMES",
 		Short: "Rebuild a head from its backup volumes alone",
@@ -64,79 +57,11 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 		Example: "  muster backup rebuild /backup",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			dir, dirErr := filepath.Abs(siteDir())
-			source, sourceErr := filepath.Abs(args[0])
-			if _, err := os.Stat(filepath.Join(dir, racks.SettingsFile)); err == nil && !force {
-				return fmt.Errorf("%s has a site already; --force overwrites it, the homes and the scheduler's jobs with the backup's", dir)
-			}
-			work, err := os.MkdirTemp("", "muster-rebuild")
-			defer func() { _ = os.RemoveAll(work) }()
-			if err := errors.Join(dirErr, sourceErr, err); err != nil {
-				return err
-			}
-			return rebuildHead(command.Context(), &bacula.OfflineVolumes{Source: source, Tape: tape, Work: work}, dir, force)
+			options.Dir, options.Volumes = siteDir(), args[0]
+			return rebuild.Head(command.Context(), options)
 		},
 	}
-	command.Flags().StringVar(&tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
-	command.Flags().BoolVar(&force, "force", false, "go on although there is a site, as after a rebuild that was cut short")
+	command.Flags().StringVar(&options.Tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
+	command.Flags().BoolVar(&options.Force, "force", false, "go on although there is a site, as after a rebuild that was cut short")
 	return command
-}
-
-func rebuildHead(ctx context.Context, volumes *bacula.OfflineVolumes, dir string, force bool) error {
-	name, err := volumes.FindHead(ctx, note)
-	if err != nil {
-		return err
-	}
-	site, err := volumes.Preview(ctx, dir)
-	if err == nil {
-		err = apply.CheckHead(site)
-	}
-	if err != nil {
-		return err
-	}
-	note("restoring the site, its secrets, the scheduler and the catalog from %s", name)
-	options := apply.Options{Force: force, Changes: os.Stderr}
-	if err = volumes.Install(ctx, site, services.Data(site)); err == nil {
-		err = apply.Only(ctx, site, options, bacula.ServiceNames...)
-	}
-	if err != nil {
-		return fmt.Errorf("%w\nfix this, and rebuild again with --force", err)
-	}
-	director, err := bacula.Connect(site, services.Data(site), note)
-	if err != nil {
-		return err
-	}
-	// Lost homes are no reason to leave the cluster down.
-	restoreErr := errors.Join(addAccounts(ctx, site), director.RestoreHeadAttributes(ctx, volumes), director.RestoreRest(ctx))
-	if _, err = apply.Apply(ctx, dir, options); err == nil && restoreErr == nil {
-		note("the head is rebuilt; reboot the nodes, whose NFS mounts are stale, and run `muster backup run`")
-	}
-	return errors.Join(restoreErr, err)
-}
-
-// addAccounts goes before the restore, since FreeBSD's ACLs are saved by name and cannot be set for an unknown one.
-func addAccounts(ctx context.Context, site *racks.Site) error {
-	if err := accounts.CheckUsers(ctx, site); err != nil {
-		return err
-	}
-	made, err := accounts.MadeAccounts(site)
-	if err != nil {
-		return err
-	}
-	for _, name := range made {
-		if _, wanted := site.Users[name]; !wanted {
-			return nil // Sync would delete it; apply decides that
-		}
-	}
-	// A home that exists gets no skeleton files, which its user may have deleted.
-	for name, user := range site.Users {
-		home := accounts.Home(name)
-		if _, err := os.Lstat(home); err == nil {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(home, 0o755), os.Chmod(home, 0o755), os.Chown(home, user.UID, user.UID)); err != nil {
-			return err
-		}
-	}
-	return accounts.Users(site).Sync(ctx, false, func(change string) { note("users: %s", change) })
 }

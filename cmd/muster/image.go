@@ -16,17 +16,15 @@ func init() { register(imageCommand) }
 func imageCommand() *cobra.Command {
 	return parent("image", "Build netboot images and choose which nodes boot them",
 		imageBuildCommand(), imageFetchCommand(), imageToolCommand(), imageListCommand(), imagePathCommand(), imageDiffCommand(),
-		thenApply(imageUseCommand()), thenApply(imageRollbackCommand()), imageRemoveCommand())
+		addEditFlags(imageUseCommand()), addEditFlags(imageRollbackCommand()), imageRemoveCommand())
 }
-
-func storeOf(site *racks.Site) image.Store { return image.Store{Dir: site.State.Images()} }
 
 func loadStore() (*racks.Site, image.Store, error) {
 	site, err := racks.Load(siteDir())
 	if err != nil {
 		return nil, image.Store{}, err
 	}
-	return site, storeOf(site), nil
+	return site, image.StoreOf(site), nil
 }
 
 // completeImages offers the store's images to the shell.
@@ -38,16 +36,6 @@ func completeImages(*cobra.Command, []string, string) (names []string, _ cobra.S
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// nodesBooting gives the nodes that are set to boot an image.
-func nodesBooting(site *racks.Site, name string) (nodes []*racks.Node) {
-	for _, node := range site.Nodes {
-		if node.Image == name {
-			nodes = append(nodes, node)
-		}
-	}
-	return nodes
 }
 
 func imageListCommand() *cobra.Command {
@@ -71,7 +59,7 @@ func imageListCommand() *cobra.Command {
 			}
 			list, rows := []listed{}, [][]string{{"NAME", "FREEBSD", "BUILT", "SIZE", "DIGEST", "NODES"}}
 			for _, i := range images {
-				nodes := racks.Fold(nodesBooting(site, i.Name))
+				nodes := racks.Fold(site.NodesBooting(i.Name))
 				list = append(list, listed{i, nodes})
 				rows = append(rows, []string{i.Name, i.Version, i.Built.Local().Format(time.DateTime),
 					fmt.Sprintf("%d MB", i.Bytes>>20), fmt.Sprintf("%.12s", i.Digest), nodes})

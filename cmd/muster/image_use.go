@@ -1,14 +1,7 @@
 package main
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
-
-	"muster/internal/ops/upgrade"
-	image "muster/netboot-image"
-	"muster/racks"
 )
 
 func imageUseCommand() *cobra.Command {
@@ -26,18 +19,9 @@ Nodes of an unfinished upgrade are refused; --force takes them out of it.`,
 			return completeNodes(command, args, typed)
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			set := strings.Join(args[1:], " ")
-			if err := overrideUpgrade(command, set, func() error { return image.Use(siteDir(), args[0], set) }); err != nil {
-				return err
-			}
-			return noteNextBoot(args[1:])
+			return editorFor(command).UseImage(command.Context(), args[0], args[1:])
 		},
 	}
-}
-
-// overrideUpgrade runs an edit of the images of set, unless an upgrade has those nodes and the command lacks --force.
-func overrideUpgrade(command *cobra.Command, set string, edit func() error) error {
-	return upgrade.Override(command.Context(), siteDir(), set, forces(command), note, edit)
 }
 
 func imageRollbackCommand() *cobra.Command {
@@ -48,39 +32,7 @@ func imageRollbackCommand() *cobra.Command {
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
-			set := strings.Join(sets, " ")
-			if err := overrideUpgrade(command, set, func() error { return image.Rollback(siteDir(), set) }); err != nil {
-				return err
-			}
-			return noteNextBoot(sets)
+			return editorFor(command).RollbackImage(command.Context(), sets)
 		},
 	}
-}
-
-// guardingUpgrade makes `node set SET image=...` respect an unfinished upgrade.
-func guardingUpgrade(command *cobra.Command) *cobra.Command {
-	set := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		setsImage := slices.ContainsFunc(args[1:], func(pair string) bool {
-			key, _, _ := strings.Cut(pair, "=")
-			return strings.EqualFold(racks.ColumnName(key), "image")
-		})
-		if !setsImage {
-			return set(command, args)
-		}
-		return overrideUpgrade(command, args[0], func() error { return set(command, args) })
-	}
-	return command
-}
-
-func noteNextBoot(sets []string) error {
-	_, nodes, err := loadNodes(sets)
-	byImage := map[string][]*racks.Node{}
-	for _, node := range nodes {
-		byImage[node.Image] = append(byImage[node.Image], node)
-	}
-	for _, name := range racks.SortedKeys(byImage) {
-		note("%s will boot %s next", racks.Fold(byImage[name]), name)
-	}
-	return err
 }

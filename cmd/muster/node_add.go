@@ -1,17 +1,13 @@
 package main
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"muster/racks"
+	"muster/internal/ops/edit"
 )
 
 func nodeAddCommand() *cobra.Command {
-	var name, ip, rack, unit, cores string
-	var groups []string
+	var cells edit.NewNodes
 	command := &cobra.Command{
 		Use:   "add MAC...",
 		Short: "Add nodes by their MAC addresses",
@@ -20,25 +16,18 @@ With several MACs, --unit is the first one's and the others follow upwards.`,
 		Example: "  muster node add 02:05:00:00:03:07 --rack 3 --cores 16 --group epyc",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, macs []string) error {
-			if len(macs) > 1 && name+ip != "" {
+			if len(macs) > 1 && cells.Name+cells.IP != "" {
 				return usagef("--name and --ip take one MAC only")
 			}
-			table := &racks.Table{Columns: racks.BaseColumns}
-			for _, mac := range macs {
-				table.Rows = append(table.Rows, racks.Row{Cells: []string{name, mac, ip, rack, unit, cores, strings.Join(groups, " ")}})
-				if number, err := strconv.Atoi(unit); err == nil {
-					unit = strconv.Itoa(number + 1)
-				}
-			}
-			return addNodes(command, table, 0)
+			return editorFor(command).AddNodes(command.Context(), cells.Table(macs), 0, printLines)
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&rack, "rack", "", "the rack's number `N` (default 1 for a node that muster names)")
-	flags.StringVar(&unit, "unit", "", "the place `U` in the rack")
-	flags.StringVar(&name, "name", "", "the host name (default the rack's first free one)")
-	flags.StringVar(&ip, "ip", "", "the address (default from the name, or the first free one)")
-	flags.StringVar(&cores, "cores", "", "the number `N` of job slots (default 1)")
-	flags.StringSliceVar(&groups, "group", nil, "a group to join; may be repeated")
+	flags.StringVar(&cells.Rack, "rack", "", "the rack's number `N` (default 1 for a node that muster names)")
+	flags.StringVar(&cells.Unit, "unit", "", "the position `U` in the rack")
+	flags.StringVar(&cells.Name, "name", "", "the host name (default the rack's first free one)")
+	flags.StringVar(&cells.IP, "ip", "", "the address (default from the name, or the first free one)")
+	flags.StringVar(&cells.Cores, "cores", "", "the number `N` of job slots (default 1)")
+	flags.StringSliceVar(&cells.Groups, "group", nil, "a group to join; may be repeated")
 	return command
 }

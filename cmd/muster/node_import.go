@@ -2,9 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"muster/racks"
-	"muster/racks/imports"
 )
 
 func nodeImportCommand() *cobra.Command {
@@ -22,18 +19,7 @@ The file may have up to 32 MiB and 100,000 nodes.`,
 			if path == "-" {
 				path = "/dev/stdin"
 			}
-			text, err := racks.ReadText(path)
-			if err != nil {
-				return err
-			}
-			table, notes, err := imports.Read(path, text)
-			for _, skipped := range notes {
-				note("%s", skipped)
-			}
-			if err != nil {
-				return err
-			}
-			return addNodes(command, table, rack)
+			return editorFor(command).ImportNodes(command.Context(), path, rack, printLines)
 		},
 	}
 	command.Flags().IntVar(&rack, "rack", 0, "the rack of nodes for which the file gives none")

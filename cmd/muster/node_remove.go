@@ -2,8 +2,6 @@ package main
 
 import (
 	"github.com/spf13/cobra"
-
-	"muster/racks"
 )
 
 func nodeRemoveCommand() *cobra.Command {
@@ -15,16 +13,7 @@ func nodeRemoveCommand() *cobra.Command {
 		Args:              needsNodes,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
-			var nodes []*racks.Node
-			err := editSite(command, func(site *racks.Site) (err error) {
-				nodes, err = site.Select(sets...)
-				site.Remove(nodes)
-				return err
-			})
-			if err == nil {
-				note("removed %s", racks.Fold(nodes))
-			}
-			return err
+			return editorFor(command).RemoveNodes(command.Context(), sets)
 		},
 	}
 }

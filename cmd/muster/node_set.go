@@ -1,12 +1,9 @@
 package main
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"muster/racks"
+	"muster/internal/ops/edit"
 )
 
 func nodeSetCommand() *cobra.Command {
@@ -20,32 +17,15 @@ A node that runs a job gets another name, address or MAC only with --force, whic
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, args []string) error {
-			return editSite(command, func(site *racks.Site) error {
-				nodes, err := site.Select(args[0])
+			var cells []edit.Cell
+			for _, pair := range args[1:] {
+				cell, err := edit.ParseCell(pair)
 				if err != nil {
-					return err
+					return usageError{err}
 				}
-				for _, pair := range args[1:] {
-					if err := setPair(site, nodes, pair); err != nil {
-						return err
-					}
-				}
-				return checkImages(site, nodes)
-			})
+				cells = append(cells, cell)
+			}
+			return editorFor(command).SetCells(command.Context(), args[0], cells)
 		},
 	}
-}
-
-func setPair(site *racks.Site, nodes []*racks.Node, pair string) error {
-	key, value, found := strings.Cut(pair, "=")
-	column := racks.ColumnName(key)
-	if !found || column == "" || strings.ContainsAny(column, "\r\n") {
-		return usagef("%q is not KEY=VALUE", pair)
-	}
-	if i := slices.IndexFunc(site.Columns, func(known string) bool { return strings.EqualFold(known, column) }); i >= 0 {
-		column = site.Columns[i]
-	} else if value != "" {
-		note("%s gets the new column %q", racks.NodesFile, column)
-	}
-	return site.SetCell(nodes, column, value)
 }

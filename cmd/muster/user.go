@@ -1,17 +1,12 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/ops/apply"
 	"muster/internal/ops/push"
-	"muster/internal/service"
 	"muster/racks"
 	"muster/services/accounts"
 )
@@ -22,40 +17,6 @@ func userCommand() *cobra.Command {
 	return parent("user", "Add, remove and list users", userAddCommand(), userRemoveCommand(), userListCommand(), userPushCommand())
 }
 
-// applyAndPush applies a change of users, and has the running nodes take it. afterApply may be nil.
-// A service that fails holds up neither it nor the push, which needs only the nodes' settings.
-func applyAndPush(command *cobra.Command, afterApply func() error) error {
-	err := applyEdit(command)
-	if !applies(command) || (err != nil && !errors.As(err, &apply.Failures{})) {
-		return err
-	}
-	served := apply.Applied(err, service.NodeSettings)
-	if afterApply != nil {
-		err = errors.Join(err, afterApply())
-	}
-	if !served {
-		return fmt.Errorf("%w\nthen run `muster user push`, since no node has the change", err)
-	}
-	errPush := pushSettings(command.Context(), nil)
-	if err != nil && errors.As(errPush, new(exitStatus)) { // which would silence the other errors
-		return err
-	}
-	return errors.Join(err, errPush)
-}
-
-// pushSettings has running nodes take their settings afresh. A node that is off is no failure.
-func pushSettings(ctx context.Context, sets []string) error {
-	site, nodes, err := loadNodes(sets)
-	if err != nil {
-		return err
-	}
-	outcome, err := push.Settings(ctx, site, nodes)
-	if err == nil && outcome.Report(note) != nil {
-		return exitStatus(exitFailed)
-	}
-	return err
-}
-
 func userPushCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "push [SET...]",
@@ -63,7 +24,17 @@ func userPushCommand() *cobra.Command {
 		Long: `Have the nodes, or all of them, fetch their settings again. Jobs are not disturbed.
 user add and user remove do this themselves; run it after editing cluster.toml and applying.`,
 		ValidArgsFunction: completeNodes,
-		RunE:              func(command *cobra.Command, sets []string) error { return pushSettings(command.Context(), sets) },
+		RunE: func(command *cobra.Command, sets []string) error {
+			site, nodes, err := loadNodes(sets)
+			if err != nil {
+				return err
+			}
+			outcome, err := push.Settings(command.Context(), site, nodes)
+			if err != nil {
+				return err
+			}
+			return pushStatus(outcome.Report(note))
+		},
 	}
 }
 
