@@ -1,0 +1,10 @@
+package nodeconf_test
+
+import (
+	"testing"
+
+	"muster/internal/service/servicetest"
+	"muster/netboot-image/nodeconf"
+)
+
+func TestRender(t *testing.T) { servicetest.Golden(t, nodeconf.Definitions) }
