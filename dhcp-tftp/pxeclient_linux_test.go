@@ -46,7 +46,7 @@ func (w *wire) onSwitch(work func() error) error {
 }
 
 func plugIn(t *testing.T, lab *labtest.Lab) *wire {
-	w := &wire{network: lab.RoomNetwork()}
+	w := &wire{network: lab.OuterNetwork()}
 	err := w.onSwitch(func() (err error) {
 		w.socket, err = server4.NewIPv4UDPConn("switch", &net.UDPAddr{Port: dhcpv4.ClientPort})
 		return err

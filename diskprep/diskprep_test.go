@@ -71,9 +71,9 @@ func TestLayoutsDivideDisks(t *testing.T) {
 		{Mount: "/localscratch", Size: "rest", Max: "1T"}, {Mount: "swap", Size: "4G"},
 	}}
 	for _, c := range []struct {
-		layout  racks.Layout
-		roomMiB int
-		want    string
+		layout       racks.Layout
+		availableMiB int
+		want         string
 	}{
 		{racks.DefaultLayout, 1400, ""},
 		{racks.DefaultLayout, 1536 - 42, "149 512 298 535"},
@@ -86,9 +86,9 @@ func TestLayoutsDivideDisks(t *testing.T) {
 		{restFirst, 2000000, "1048576 4096"},
 	} {
 		partitions := Settings("any", c.layout)["diskprep_partitions"]
-		got := output(t, "awk", "-v", fmt.Sprint("room=", c.roomMiB), "-v", "partitions="+partitions, "-f", "libexec/sizes.awk")
+		got := output(t, "awk", "-v", fmt.Sprint("available=", c.availableMiB), "-v", "partitions="+partitions, "-f", "libexec/sizes.awk")
 		if got != c.want {
-			t.Errorf("%s in %d MiB: got %q; want %q", partitions, c.roomMiB, got, c.want)
+			t.Errorf("%s in %d MiB: got %q; want %q", partitions, c.availableMiB, got, c.want)
 		}
 	}
 }

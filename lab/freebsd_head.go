@@ -20,8 +20,8 @@ import (
 const (
 	// freeBSDHead is the kind of machine that is a FreeBSD head under QEMU.
 	freeBSDHead = "freebsd-head"
-	// The head's second card and the room share a network of their own.
-	roomAddress, outsideAddress = "192.0.2.1", "192.0.2.2"
+	// The head's second card and the outer namespace share a network of their own.
+	outerAddress, outsideAddress = "192.0.2.1", "192.0.2.2"
 
 	headMemoryMB  = 1536
 	headBootLimit = 15 * time.Minute
@@ -81,7 +81,7 @@ func checkFreeBSDHead(options FreeBSD) error {
 func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 	err := l.makeMachine(headID, map[string]string{
 		"mac": headMAC, "kind": freeBSDHead, "address": HeadAddress + "/16",
-		"room-address": roomAddress, "outside-address": outsideAddress,
+		"outer-address": outerAddress, "outside-address": outsideAddress,
 	})
 	if err != nil {
 		return err

@@ -45,9 +45,9 @@ func (l Lab) has(parts ...string) bool {
 	return err == nil
 }
 
-// InOuter makes a command that runs beside the lab's switch, outside any machine.
+// InOuter makes a command that runs in the outer namespace, outside any machine.
 func (l Lab) InOuter(ctx context.Context, argv ...string) *exec.Cmd {
-	pid, up := l.room()
+	pid, up := l.outerProcess()
 	command := exec.CommandContext(ctx, "nsenter", append([]string{"--target", fmt.Sprint(pid), "--net", "--mount", "--pid", "--"}, argv...)...)
 	command.Env = []string{"PATH=" + searchPath, "HOME=/root", "USER=root", "LANG=C.UTF-8", "TERM=" + cmp.Or(os.Getenv("TERM"), "dumb")}
 	if !up {

@@ -47,7 +47,7 @@ func TestUpClearsAwayACrash(t *testing.T) {
 		}
 	}
 	_, _ = crashing.Process.Kill(), crashing.Wait()
-	crashed := l.RoomNetwork()
+	crashed := l.OuterNetwork()
 
 	options := lab.Options{Binary: binary, Progress: io.Discard}
 	if err := l.Up(t.Context(), options); err != nil {

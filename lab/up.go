@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// MaxNodes is what one Linux bridge can take, with room to spare.
+	// MaxNodes is what one Linux bridge can take, with a margin.
 	MaxNodes     = 1000
 	nodesPerRack = 32
 )
@@ -74,7 +74,7 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	if err := Usable(); err != nil {
 		return err
 	}
-	if _, up := l.room(); up && l.has("up") {
+	if _, up := l.outerProcess(); up && l.has("up") {
 		return errors.New("a lab is up already: run `muster lab down` first")
 	}
 	if err := l.Down(ctx); err != nil {
@@ -89,7 +89,7 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	if err := l.install(options.Binary); err != nil {
 		return err
 	}
-	if err := l.openRoom(ctx, options.Owner); err != nil {
+	if err := l.startOuter(ctx, options.Owner); err != nil {
 		return err
 	}
 	kind, err := l.setUpHead(ctx, options)

@@ -73,7 +73,7 @@ func (l Lab) Wire(ctx context.Context, outlets bool, sets ...string) error {
 	if err != nil || len(machines) == 0 {
 		return err
 	}
-	var room, head strings.Builder
+	var outer, head strings.Builder
 	if !l.has("bmc-password") {
 		if err := os.WriteFile(l.path("bmc-password"), []byte(rand.Text()[:16]), 0o600); err != nil {
 			return err
@@ -91,17 +91,17 @@ muster power password --no-apply </run/lab/bmc-password
 		}
 		if outlets {
 			name, address := fmt.Sprint("pdu", n/outletsEach+1), fmt.Sprintf("10.5.%d.%d", firstController, n/outletsEach+1)
-			fmt.Fprintf(&room, "[ -d controllers/%s ] || serve %s 7001 'controller %[1]s'\n", name, address)
-			fmt.Fprintf(&room, "mkdir -p controllers/%s; echo %s >controllers/%[1]s/%[3]d\n", name, machine.id, n%outletsEach)
+			fmt.Fprintf(&outer, "[ -d controllers/%s ] || serve %s 7001 'controller %[1]s'\n", name, address)
+			fmt.Fprintf(&outer, "mkdir -p controllers/%s; echo %s >controllers/%[1]s/%[3]d\n", name, machine.id, n%outletsEach)
 			fmt.Fprintf(&head, `grep -qF '[controllers.%s]' $site || printf '\n[controllers.%[1]s]\nmodel = "vpc"\naddress = "%s:7001"\n' >>$site`+"\n", name, address)
 			fmt.Fprintf(&head, "muster node set --no-apply %s bmc= outlet=%s:%d\n", machine.node, name, n%outletsEach)
 		} else {
 			address := fmt.Sprintf("10.5.%d.%d", firstController+1+n/250, n%250+1)
-			fmt.Fprintf(&room, "bmc start %s %s\n", machine.id, address)
+			fmt.Fprintf(&outer, "bmc start %s %s\n", machine.id, address)
 			fmt.Fprintf(&head, "muster node set --no-apply %s bmc=%s\n", machine.node, address)
 		}
 	}
-	return errors.Join(script(l.InOuter(ctx, "sh", "-e"), "cd /run/lab\n"+room.String()),
+	return errors.Join(script(l.InOuter(ctx, "sh", "-e"), "cd /run/lab\n"+outer.String()),
 		script(l.OnHead(ctx, "root", "sh", "-e"), "site=/etc/muster/cluster.toml\n"+head.String()+"muster apply\n"))
 }
 

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"muster/internal/command"
+	"muster/internal/platform"
+	"muster/racks"
 	"muster/racks/nodeset"
 )
 
@@ -18,6 +21,23 @@ type Answer struct {
 	Cause string `json:"cause"`
 	// Text is a few sentences, a line each.
 	Text []string `json:"text"`
+}
+
+// JobNumber reads a job's number as qsub -terse prints it, which is 7.1-10:1 for an array. It is below 1 for other text.
+func JobNumber(text string) int {
+	number, _, _ := strings.Cut(text, ".")
+	id, _ := strconv.Atoi(number)
+	return id
+}
+
+// WhyForCaller is Why for the calling user, on this machine's cell. It does not read the site.
+func WhyForCaller(ctx context.Context, ids []int) ([]Answer, error) {
+	// os/user would not know an account from NIS.
+	caller, err := command.Run(ctx, "id", "-un")
+	if err != nil {
+		return nil, err
+	}
+	return CellOf(&racks.Site{Platform: platform.This()}).Why(ctx, ids, strings.TrimSpace(caller))
 }
 
 // Why explains the jobs of these numbers, or with none, the owner's waiting jobs. It needs no rights.
@@ -46,7 +66,7 @@ func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error
 			if err != nil {
 				return nil, err
 			}
-			answer.Cause, answer.Text = whyNoRoom(job, allowed, now.Waiting[:place], more[job.ID].remarks)
+			answer.Cause, answer.Text = whyNoCapacity(job, allowed, now.Waiting[:place], more[job.ID].remarks)
 		}
 		answers = append(answers, answer)
 	}

@@ -9,9 +9,9 @@ import (
 	"muster/racks/nodeset"
 )
 
-// whyNoRoom narrows the cluster step by step, from all that it has to what is free now.
+// whyNoCapacity narrows the cluster step by step, from all that it has to what is free now.
 // The first step at which the job does not fit is the cause.
-func whyNoRoom(job request, queues []instance, ahead []request, remarks []string) (cause string, text []string) {
+func whyNoCapacity(job request, queues []instance, ahead []request, remarks []string) (cause string, text []string) {
 	if len(queues) == 0 {
 		return "too-big", say("It can never start: no node matches its -q, -l hostname or -l arch.")
 	}
@@ -20,11 +20,11 @@ func whyNoRoom(job request, queues []instance, ahead []request, remarks []string
 	if job.onOneNode() {
 		need, limit = need+" on one node", "no node has more than"
 	}
-	if most := job.room(queues, func(q instance) int { return q.Slots }); most < job.Slots {
+	if most := job.capacity(queues, func(q instance) int { return q.Slots }); most < job.Slots {
 		return "too-big", say("It can never start: it needs %s, and %s %d.\nSubmit it again with fewer.", need, limit, most)
 	}
 	whenIdle := func(q instance) int { return q.fitting(q.Slots, memory, 0) }
-	if job.room(queues, whenIdle) < job.Slots {
+	if job.capacity(queues, whenIdle) < job.Slots {
 		largest := 0.0
 		for _, q := range queues {
 			largest = max(largest, q.Resources.amount("mem_total"))
@@ -33,7 +33,7 @@ func whyNoRoom(job request, queues []instance, ahead []request, remarks []string
 			need, size(memory), size(largest))
 	}
 	usable, out := inService(queues)
-	if job.room(usable, whenIdle) < job.Slots {
+	if job.capacity(usable, whenIdle) < job.Slots {
 		return "nodes-out", slices.Concat(say("It needs %s, and cannot start until nodes are back in service:", need), firstFew(out))
 	}
 
@@ -42,10 +42,10 @@ func whyNoRoom(job request, queues []instance, ahead []request, remarks []string
 	if len(ahead) > 0 {
 		line = fmt.Sprintf("It is behind %s. Those who have used the least lately go first.", count(len(ahead), "waiting job"))
 	}
-	if free := job.room(usable, func(q instance) int { return max(q.Slots-q.Used, 0) }); free < job.Slots {
+	if free := job.capacity(usable, func(q instance) int { return max(q.Slots-q.Used, 0) }); free < job.Slots {
 		return "busy", say("The nodes are busy: it needs %s, and running jobs leave %d.\n%s", need, free, line)
 	}
-	if job.room(usable, func(q instance) int { return q.fitting(q.Slots-q.Used, memory, q.booked()) }) < job.Slots {
+	if job.capacity(usable, func(q instance) int { return q.fitting(q.Slots-q.Used, memory, q.booked()) }) < job.Slots {
 		return "memory", say("Slots are free, but running jobs have booked the memory: it needs %s for each slot.\n%s", size(memory), line)
 	}
 	if left := usable[0].Resources; job.amount(longSlots) > 0 && left.has(longSlots) && left.amount(longSlots) < float64(job.Slots) {
@@ -57,15 +57,15 @@ func whyNoRoom(job request, queues []instance, ahead []request, remarks []string
 			"A job may use them meanwhile if its -l h_rt shows that it will end in time.", wide.ID, wide.Owner, wide.Slots)
 	}
 	if len(remarks) == 0 {
-		return "other", say("There is room for it, and the scheduler has not turned it down. It should start in a few seconds.")
+		return "other", say("There are enough free slots for it, and the scheduler has not turned it down. It should start in a few seconds.")
 	}
 	return "other", append(say("Slots are free, but the scheduler says:"), firstFew(remarks)...)
 }
 
 func (r request) onOneNode() bool { return r.Environment.Name == "smp" }
 
-// room is how many slots the job could get if each queue gave what slots says.
-func (r request) room(queues []instance, slots func(instance) int) (total int) {
+// capacity is how many slots the job could get if each queue gave what slots says.
+func (r request) capacity(queues []instance, slots func(instance) int) (total int) {
 	for _, q := range queues {
 		if r.onOneNode() {
 			total = max(total, slots(q))
@@ -124,7 +124,7 @@ func reserver(ahead []request, usable []instance, remarks []string) (request, bo
 		return strings.Contains(remark, "reservation") || strings.Contains(remark, "only offers")
 	})
 	for _, other := range ahead {
-		fits := other.room(usable, func(q instance) int { return q.fitting(q.Slots, other.amount(bookedMemory), 0) }) >= other.Slots
+		fits := other.capacity(usable, func(q instance) int { return q.fitting(q.Slots, other.amount(bookedMemory), 0) }) >= other.Slots
 		if refused && fits {
 			return other, true
 		}

@@ -1,6 +1,6 @@
 # Divide a disk among a layout's partitions.
 #
-# Variables: room, the MiB to divide; partitions, as in diskprep_partitions.
+# Variables: available, the MiB to divide; partitions, as in diskprep_partitions.
 # Prints the partitions' MiB on one line, or nothing if the layout does not fit.
 function bounded(i, mib) {
 	if (most[i] > 0 && mib > most[i])
@@ -10,7 +10,7 @@ function bounded(i, mib) {
 
 BEGIN {
 	count = split(partitions, partition, " ")
-	left = room
+	left = available
 	for (i = 1; i <= count; i++) {
 		split(partition[i], field, ":")
 		least[i] = field[3] + 0
@@ -18,7 +18,7 @@ BEGIN {
 		if (field[2] == "rest")
 			rest = i
 		else
-			left -= size[i] = bounded(i, int(room * field[2] / 100))
+			left -= size[i] = bounded(i, int(available * field[2] / 100))
 	}
 	if (rest)
 		left -= size[rest] = bounded(rest, left)

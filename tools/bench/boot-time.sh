@@ -15,6 +15,6 @@ trap 'bin/muster lab down' EXIT
 bin/muster lab up --nodes 1 --memory 1024 --freebsd "$sets" --packages /nonexistent 2>/dev/null
 cp -R tools/bench/boot "$MUSTER_LAB/bench"
 
-# The room is beside the lab's switch, where the power and the wires are.
-read -r room _ <"$MUSTER_LAB/room.pid"
-nsenter --target "$room" --net --mount --pid env PATH="/run/lab/bin:$PATH" sh /run/lab/bench/measure.sh
+# The outer namespace has the switch and the machines' power.
+read -r outer _ <"$MUSTER_LAB/outer.pid"
+nsenter --target "$outer" --net --mount --pid env PATH="/run/lab/bin:$PATH" sh /run/lab/bench/measure.sh

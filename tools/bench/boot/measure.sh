@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs in the lab's room for ../boot-time.sh.
+# Runs in the lab's outer namespace for ../boot-time.sh.
 set -eu
 cd /run/lab/bench
 id=021ab0000001 address=10.5.1.1

@@ -33,11 +33,14 @@ func processStart(pid int) string {
 	return ""
 }
 
-// room finds the lab's first process.
-func (l Lab) room() (pid int, up bool) {
-	record, _ := os.ReadFile(l.path("room.pid"))
+// outerProcess finds process 1 of the outer namespace, which holds the switch and all the machines.
+func (l Lab) outerProcess() (pid int, up bool) {
+	record, err := os.ReadFile(l.path("outer.pid"))
+	if err != nil { // muster 0.1 may have brought the lab up
+		record, _ = os.ReadFile(l.path("room.pid"))
+	}
 	var start string
-	_, err := fmt.Sscan(string(record), &pid, &start)
+	_, err = fmt.Sscan(string(record), &pid, &start)
 	return pid, err == nil && processStart(pid) == start
 }
 
@@ -61,27 +64,27 @@ func (l Lab) install(binary string) error {
 	return err
 }
 
-// openRoom starts the room. If owner is not nil, the room ends when that pipe is closed.
-func (l Lab) openRoom(ctx context.Context, owner *os.File) error {
-	log, err := os.Create(l.path("room.log"))
+// startOuter makes the outer namespace. If owner is not nil, it ends when that pipe is closed.
+func (l Lab) startOuter(ctx context.Context, owner *os.File) error {
+	log, err := os.Create(l.path("outer.log"))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = log.Close() }()
-	room := exec.Command("sh", l.path("bin", "room"), l.Dir)
+	outer := exec.Command("sh", l.path("bin", "init-outer"), l.Dir)
 	if owner != nil {
-		room.Args, room.Stdin = append(room.Args, "owned"), owner
+		outer.Args, outer.Stdin = append(outer.Args, "owned"), owner
 	}
-	room.Env, room.Dir, room.Stdout, room.Stderr, room.SysProcAttr = []string{"PATH=" + searchPath}, "/", log, log, roomAttributes()
-	if err := room.Start(); err != nil {
+	outer.Env, outer.Dir, outer.Stdout, outer.Stderr, outer.SysProcAttr = []string{"PATH=" + searchPath}, "/", log, log, outerAttributes()
+	if err := outer.Start(); err != nil {
 		return fmt.Errorf("the lab needs root on Linux, with the right to make namespaces: %w", err)
 	}
-	go func() { _ = room.Wait() }()
-	pid := room.Process.Pid
-	if err := os.WriteFile(l.path("room.pid"), fmt.Appendln(nil, pid, processStart(pid)), 0o644); err != nil {
-		return errors.Join(err, room.Process.Kill())
+	go func() { _ = outer.Wait() }()
+	pid := outer.Process.Pid
+	if err := os.WriteFile(l.path("outer.pid"), fmt.Appendln(nil, pid, processStart(pid)), 0o644); err != nil {
+		return errors.Join(err, outer.Process.Kill())
 	}
-	return l.awaitFile(ctx, "room.ready", "room.log")
+	return l.awaitFile(ctx, "outer.ready", "outer.log")
 }
 
 // awaitFile waits for a script to mark its work done, and else shows the script's log.
@@ -100,14 +103,14 @@ func (l Lab) Down(ctx context.Context) error {
 	if entries, _ := os.ReadDir(l.Dir); len(entries) > 0 && !l.has(marker) {
 		return fmt.Errorf("%s holds something that is not a lab; set MUSTER_LAB to another directory", l.Dir)
 	}
-	if pid, up := l.room(); up {
+	if pid, up := l.outerProcess(); up {
 		if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 			return err
 		}
 	}
-	// The kernel lets the room go only once every process in it has gone.
+	// Process 1 of a namespace ends only after all its other processes.
 	err := service.Await(ctx, time.Minute, func(context.Context) error {
-		if pid, up := l.room(); up {
+		if pid, up := l.outerProcess(); up {
 			return fmt.Errorf("the lab's process %d does not end", pid)
 		}
 		return nil
@@ -127,8 +130,8 @@ func (l Lab) Down(ctx context.Context) error {
 	return os.RemoveAll(l.Dir)
 }
 
-// RoomNetwork is the file of the network namespace that holds the lab's switch.
-func (l Lab) RoomNetwork() string {
-	pid, _ := l.room()
+// OuterNetwork is the file of the network namespace that holds the lab's switch.
+func (l Lab) OuterNetwork() string {
+	pid, _ := l.outerProcess()
 	return fmt.Sprintf("/proc/%d/ns/net", pid)
 }

@@ -2,6 +2,6 @@ package lab
 
 import "syscall"
 
-func roomAttributes() *syscall.SysProcAttr {
+func outerAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWNS | syscall.CLONE_NEWPID}
 }
