@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,11 @@ func consoleCommand() *cobra.Command {
 				return err
 			}
 			if showLog {
-				return printConsoleLog(console.LogFile(site, nodes[0]))
+				lines, err := console.ReadLog(site, nodes[0])
+				if err != nil {
+					return err
+				}
+				return printLines(blankControls(lines)) // firmware would clear the reader's screen
 			}
 			if !term.IsTerminal(int(os.Stdin.Fd())) {
 				return usagef("attaching needs a terminal; --log prints what the console has shown")
@@ -56,17 +59,4 @@ func consoleCommand() *cobra.Command {
 	command.Flags().BoolVar(&showLog, "log", false, "print what the console has shown, and do not attach")
 	command.Flags().BoolVar(&readOnly, "read-only", false, "watch without typing")
 	return command
-}
-
-// printConsoleLog drops control characters, with which firmware would clear the reader's screen.
-func printConsoleLog(path string) error {
-	log, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(string(log), "\r", ""), "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.Map(blankControl, line)
-	}
-	return printLines(lines)
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	image "muster/netboot-image"
@@ -35,9 +33,9 @@ func imageDiffCommand() *cobra.Command {
 			}
 			var lines []string
 			for _, difference := range differences {
-				lines = append(lines, strings.Map(blankControl, difference.String()))
+				lines = append(lines, difference.String())
 			}
-			return printLines(lines)
+			return printLines(blankControls(lines))
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")

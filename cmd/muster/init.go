@@ -31,7 +31,7 @@ func initCommand() *cobra.Command {
 	flags.StringVar(&plan.Name, "name", "", "the cluster's name")
 	flags.StringVar(&plan.Network, "network", "", "the private network, such as 10.5.0.0/16")
 	flags.StringVar(&plan.Head, "head", "", "the head's address on that network")
-	flags.StringVar(&plan.Pool, "pool", "", "addresses to lend to unknown machines")
+	flags.StringVar(&plan.Pool, "pool", "", "addresses to lease to unknown machines")
 	flags.StringVar(&plan.HeadName, "head-name", "", "the head's short host name (default this machine's)")
 	for _, name := range []string{"name", "network", "head"} {
 		_ = command.MarkFlagRequired(name)

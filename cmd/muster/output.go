@@ -27,7 +27,7 @@ func printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
-// printTable aligns columns. An empty cell shows as a dash, and no cell can steer the terminal.
+// printTable aligns columns. An empty cell shows as a dash, and control characters as spaces.
 func printTable(rows [][]string) error {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -43,6 +43,15 @@ func printTable(rows [][]string) error {
 	_ = table.Flush()
 	_, err := fmt.Print(text.String())
 	return err
+}
+
+// blankControls replaces the control characters in lines that others wrote.
+func blankControls(lines []string) []string {
+	blanked := make([]string, len(lines))
+	for i, line := range lines {
+		blanked[i] = strings.Map(blankControl, line)
+	}
+	return blanked
 }
 
 func blankControl(r rune) rune {

@@ -3,14 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"muster/internal/command"
-	"muster/internal/platform"
-	"muster/racks"
 	sge "muster/sge-port"
 )
 
@@ -26,18 +21,11 @@ func whyCommand() *cobra.Command {
 		RunE: func(why *cobra.Command, jobs []string) error {
 			ids := make([]int, len(jobs))
 			for i, job := range jobs {
-				number, _, _ := strings.Cut(job, ".") // qsub -terse gives an array as 7.1-10:1
-				if ids[i], _ = strconv.Atoi(number); ids[i] < 1 {
+				if ids[i] = sge.JobNumber(job); ids[i] < 1 {
 					return usagef("%q is not a job's number; qstat lists them", job)
 				}
 			}
-			// os/user would not know an account from NIS.
-			me, err := command.Run(why.Context(), "id", "-un")
-			if err != nil {
-				return err
-			}
-			cell := sge.CellOf(&racks.Site{Platform: platform.This()})
-			answers, err := cell.Why(why.Context(), ids, strings.TrimSpace(me))
+			answers, err := sge.WhyForCaller(why.Context(), ids)
 			if err != nil && len(answers) == 0 {
 				return err
 			}
@@ -54,17 +42,17 @@ func whyCommand() *cobra.Command {
 	return why
 }
 
-// answerLines keeps other people's job names and paths from steering the terminal.
+// answerLines blanks control characters, since job names and paths come from other users.
 func answerLines(answers []sge.Answer) (lines []string) {
 	for _, answer := range answers {
 		title := fmt.Sprintf("Job %d (%s)", answer.ID, answer.Name)
 		if answer.Task != "" {
 			title += ", tasks " + answer.Task
 		}
-		lines = append(lines, strings.Map(blankControl, title))
+		lines = append(lines, title)
 		for _, line := range answer.Text {
-			lines = append(lines, "  "+strings.Map(blankControl, line))
+			lines = append(lines, "  "+line)
 		}
 	}
-	return lines
+	return blankControls(lines)
 }

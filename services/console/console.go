@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -29,6 +30,15 @@ type entry struct{ Name, Line string }
 // LogFile is where conserver keeps all that a node's console has shown.
 func LogFile(site *racks.Site, node *racks.Node) string {
 	return filepath.Join(site.Platform.ConserverLogs, node.Name+".log")
+}
+
+// ReadLog gives the lines of LogFile. They may hold control characters.
+func ReadLog(site *racks.Site, node *racks.Node) ([]string, error) {
+	log, err := os.ReadFile(LogFile(site, node))
+	if err != nil {
+		return nil, err
+	}
+	return strings.Split(strings.TrimRight(strings.ReplaceAll(string(log), "\r", ""), "\n"), "\n"), nil
 }
 
 // Check says why the node has no console, if it has none.
