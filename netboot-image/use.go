@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"muster/internal/service"
+	"muster/internal/state/history"
 	"muster/racks"
 )
 
@@ -23,7 +24,7 @@ func Rollback(dir, set string) error {
 // group and all went to one image, the group takes it too, for nodes that join
 // later; that and the tidying after it change no node's image, so a crash between them is harmless.
 func switchImages(dir, set, common string, choose func(*racks.Node) string) error {
-	err := racks.Edit(dir, func(site *racks.Site) error {
+	err := history.Edit(dir, func(site *racks.Site) error {
 		nodes, err := site.Select(set)
 		if err != nil {
 			return err
@@ -55,7 +56,7 @@ func switchImages(dir, set, common string, choose func(*racks.Node) string) erro
 	if err != nil {
 		return err
 	}
-	return racks.Edit(dir, func(site *racks.Site) error {
+	return history.Edit(dir, func(site *racks.Site) error {
 		nodes, err := site.Select(set)
 		nodes = slices.DeleteFunc(nodes, func(node *racks.Node) bool { return node.Get("image") != node.Profile.Image })
 		return cmp.Or(err, site.SetCell(nodes, "image", ""))

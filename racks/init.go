@@ -41,9 +41,9 @@ func Init(dir string, plan Plan) error {
 	}
 	// The settings come last, since they are what marks a site.
 	if _, err := os.Lstat(filepath.Join(dir, NodesFile)); err != nil {
-		if err := site.write(NodesFile, site.CSV(nil)); err != nil {
+		if err := site.write(NodesFile, string(site.CSV(nil))); err != nil {
 			return err
 		}
 	}
-	return site.write(SettingsFile, []byte(site.settingsText))
+	return site.write(SettingsFile, site.settingsText)
 }

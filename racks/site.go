@@ -20,6 +20,12 @@ const (
 	NodesFile    = "nodes.csv"
 )
 
+// OverlaysDir holds the site's files for the nodes' /etc. That is in RAM, hence the limit on each overlay.
+const (
+	OverlaysDir     = "overlays"
+	MaxOverlayBytes = 4 << 20
+)
+
 // Site is a cluster's whole description, loaded and checked.
 type Site struct {
 	Settings
@@ -31,20 +37,22 @@ type Site struct {
 
 	profiles      map[string]*Profile // by Key
 	settingsText  string
+	saved         Text   // as read
+	replacedNodes string // from SetText
 	title, footer []string
 }
 
 // Load reads and checks the site in dir.
 func Load(dir string) (*Site, error) {
-	site, err := read(dir)
+	site, err := LoadUnchecked(dir)
 	if err != nil {
 		return nil, err
 	}
 	return site, site.check()
 }
 
-// read stops short of the checks between nodes, so that a command can fix a clash.
-func read(dir string) (*Site, error) {
+// LoadUnchecked stops short of the checks between nodes, so that a command can fix a clash.
+func LoadUnchecked(dir string) (*Site, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -66,6 +74,7 @@ func read(dir string) (*Site, error) {
 	if text, err = ReadText(path); err != nil {
 		return nil, err
 	}
+	site.saved = Text{site.settingsText, text}
 	return site, site.parseNodes(path, text)
 }
 

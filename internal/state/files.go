@@ -55,6 +55,5 @@ func (l Layout) Outage() File {
 	return l.file("outage/outage.json", "`muster outage end` also starts the nodes that were off before the outage")
 }
 
-func (l Layout) layoutFile() File {
-	return l.file("layout.json", "muster finds the secrets by the link STATE/secrets")
-}
+// layoutFile says where Private is. Its version is that of STATE as a whole.
+func (l Layout) layoutFile() File { return l.file("layout.json", "") }

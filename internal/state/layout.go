@@ -69,10 +69,16 @@ const (
 	consoleDir   = "console"
 	originalsDir = "originals"
 	stagingDir   = "staging"
+	undoDir      = "undo"
 )
+
+var privateDirs = []string{secretsDir, consoleDir, originalsDir, stagingDir, undoDir}
 
 // Secrets holds the keys and passwords.
 func (l Layout) Secrets(parts ...string) string { return join(l.Private, secretsDir, parts) }
+
+// SecretsLink is Secrets, or else a link to it.
+func (l Layout) SecretsLink() string { return filepath.Join(l.Dir, secretsDir) }
 
 // SecretStore is the file of the secrets that muster makes.
 func (l Layout) SecretStore() string { return l.Secrets("store") }
@@ -92,10 +98,13 @@ func (l Layout) Originals(parts ...string) string { return join(l.Private, origi
 // Staging holds new files while their daemon's checker reads them.
 func (l Layout) Staging(parts ...string) string { return join(l.Private, stagingDir, parts) }
 
+// Undo holds whole copies of the site, and of what History masks.
+func (l Layout) Undo(parts ...string) string { return join(l.Private, undoDir, parts) }
+
 // PublicDirs are the directories that any user must be able to read, whoever made them and under whatever umask.
 func (l Layout) PublicDirs() []string {
 	return []string{
-		l.Dir, l.Private, l.Backup(), l.Backup("done"), l.Images(), l.Pending(), l.Staging(),
+		l.Dir, l.Private, l.Backup(), l.History(), l.Backup("done"), l.Images(), l.Pending(), l.Staging(),
 		l.Holds().Dir(), l.HealthRecords().Dir(), l.Outage().Dir(), l.UpgradeProgress().Dir(),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
 )
@@ -48,7 +49,9 @@ func Open(dir, private string) (Layout, error) {
 	}
 	var at location
 	found, err := l.layoutFile().Read(&at)
-	if err != nil && !errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, ErrDamaged) { // no command runs without it, not even a restore
+		return l, fmt.Errorf("%s %w: delete it, and muster finds the secrets by way of %s", l.layoutFile().Path, ErrDamaged, l.SecretsLink())
+	} else if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.ENOTDIR) {
 		return l, err
 	} else if !found {
 		at.Private = l.guessPrivate(private)
@@ -60,9 +63,9 @@ func Open(dir, private string) (Layout, error) {
 
 // guessPrivate is for a STATE with no layout.json: one from 0.1, a new one, or one that has lost the file.
 func (l Layout) guessPrivate(wanted string) string {
-	secrets := filepath.Join(l.Dir, secretsDir)
-	if target, err := os.Readlink(secrets); err == nil && filepath.IsAbs(target) && filepath.Base(target) == secretsDir {
-		return filepath.Dir(target)
+	secrets := l.SecretsLink()
+	if target, err := os.Readlink(secrets); err == nil && !filepath.IsAbs(target) && filepath.Base(target) == secretsDir {
+		return filepath.Join(l.realDir(), filepath.Dir(target))
 	}
 	for _, sign := range []string{secrets, l.KnownHosts()} {
 		if _, err := os.Lstat(sign); err == nil {
@@ -70,6 +73,12 @@ func (l Layout) guessPrivate(wanted string) string {
 		}
 	}
 	return cmp.Or(wanted, besideState)
+}
+
+// realDir is where a relative link in Dir starts from.
+func (l Layout) realDir() string {
+	dir, _ := filepath.EvalSymlinks(l.Dir)
+	return cmp.Or(dir, l.Dir)
 }
 
 // Within says whether path is dir or lies under it.
@@ -96,23 +105,31 @@ func (l Layout) Prepare() error {
 	if err := l.layoutFile().Write(location{word(l.Private), word(l.leftover)}); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(l.Private, 0o755); err != nil || l.Private == l.Dir || l.leftover == l.Dir {
-		return err
-	}
-	link := filepath.Join(l.Dir, secretsDir)
-	if info, err := os.Lstat(link); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a directory, but this site keeps its secrets in %s: move there what should be kept, and delete it", link, l.Secrets())
-	} else if target, _ := os.Readlink(link); target == l.Secrets() {
+	if l.Private == l.Dir {
 		return nil
 	}
-	return renameio.Symlink(l.Secrets(), link)
+	if err := makeIgnored(l.Private, 0o755); err != nil || l.leftover == l.Dir {
+		return err
+	}
+	// The link is relative, so that it holds in a copy that is restored elsewhere.
+	link := l.SecretsLink()
+	target, err := filepath.Rel(l.realDir(), l.Secrets())
+	if err != nil {
+		return err
+	}
+	if info, err := os.Lstat(link); err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a directory, but this site keeps its secrets in %s: move there what should be kept, and delete it", link, l.Secrets())
+	} else if old, _ := os.Readlink(link); old == target {
+		return nil
+	}
+	return renameio.Symlink(target, link)
 }
 
 // checkOnlyOurs refuses a directory that has another use, since apply sets its mode and deletes files in it.
 func checkOnlyOurs(dir string) error {
 	entries, _ := os.ReadDir(dir) // it need not exist
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] != '.' && !slices.Contains([]string{secretsDir, consoleDir, originalsDir, stagingDir, "lost+found"}, name) {
+		if name := entry.Name(); name[0] != '.' && !slices.Contains(privateDirs, name) && name != "lost+found" {
 			return fmt.Errorf("%s cannot hold the secrets, since it has %s: set head.private to a directory of their own", dir, name)
 		}
 	}
@@ -141,7 +158,7 @@ func (l Layout) MoveSecrets() (Layout, error) {
 	if err := cmp.Or(checkOnlyOurs(moved.Private), l.checkNoOtherSecrets(moved)); err != nil {
 		return l, err
 	}
-	if err := errors.Join(copyTree(l.Secrets(), moved.Secrets()), copyTree(l.Originals(), moved.Originals())); err != nil {
+	if err := errors.Join(copyTree(l.Secrets(), moved.Secrets()), copyTree(l.Originals(), moved.Originals()), copyTree(l.Undo(), moved.Undo())); err != nil {
 		return l, err
 	}
 	if err := moved.Prepare(); err != nil {
@@ -167,7 +184,7 @@ func (l Layout) deleteLeftover() (Layout, error) {
 	if l.leftover == "" {
 		return l, nil
 	}
-	for _, name := range []string{secretsDir, consoleDir, originalsDir, stagingDir} {
+	for _, name := range privateDirs {
 		if err := os.RemoveAll(filepath.Join(l.leftover, name)); err != nil {
 			return l, err
 		}
@@ -197,4 +214,20 @@ func copyTree(from, to string) error {
 		}
 		return ReplaceFile(filepath.Join(to, name), data, info.Mode().Perm())
 	})
+}
+
+// MakeHistory makes History and Undo. A draft's STATE may have nothing else.
+func (l Layout) MakeHistory() error {
+	if err := makeIgnored(l.History(), 0o755); err != nil {
+		return err
+	}
+	return makeIgnored(l.Undo(), 0o700)
+}
+
+// makeIgnored makes a directory that git passes over, since it may lie beside a site in a repository.
+func makeIgnored(dir string, mode fs.FileMode) error {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(dir), 0o755), os.MkdirAll(dir, mode)); err != nil {
+		return err
+	}
+	return ReplaceIfChanged(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o644)
 }

@@ -53,10 +53,10 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 		{"images/tiny/record.json", json(`{}`, `{"digest":"d","inputs":[null]}`, `{"digest":1}`), []string{"image list", "image diff tiny", "image path tiny"}},
 		{"images/tiny/inventory", []string{empty, junk, cut, "head -n 3", text("null")}, []string{"image diff tiny"}},
 		{"images/tiny/mountpoints", []string{empty, junk, cut, text("null")}, []string{"image diff tiny"}},
-		{"secrets/bmc/r01n01", []string{empty, junk}, []string{"power status r01n01", "apply"}},
+		{"../muster.private/secrets/bmc/r01n01", []string{empty, junk}, []string{"power status r01n01", "apply"}},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
-			path := "/var/lib/muster/" + c.file
+			path := filepath.Join("/var/lib/muster", c.file)
 			lab.Sh(t, "cp "+path+" /run/sound")
 			t.Cleanup(func() { lab.Sh(t, "cp /run/sound "+path) })
 			for _, damage := range c.damages {

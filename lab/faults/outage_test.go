@@ -16,7 +16,7 @@ func TestOutages(t *testing.T) {
 	t.Run("a full disk", func(t *testing.T) {
 		// The site and the generated files move to a disk of 1 MB.
 		cluster.Sh(t, `mkdir /run/small; mount -t tmpfs -o size=1m tmpfs /run/small
-			for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster/secrets; do cp -a $dir /run/small; mount --bind /run/small/${dir##*/} $dir; done`)
+			for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster.private/secrets; do cp -a $dir /run/small; mount --bind /run/small/${dir##*/} $dir; done`)
 		const fill = "cat /dev/zero >/run/small/filler 2>/dev/null || true"
 		before := cluster.Sh(t, fill+"; cat /etc/muster/nodes.csv")
 		cluster.Fails(t, "muster node add 020000000051 --rack 9", "no space left")
@@ -28,7 +28,7 @@ func TestOutages(t *testing.T) {
 		cluster.Is(t, "cat /var/lib/muster/dnsmasq/* /var/lib/muster/secrets/store", before)
 		cluster.Sh(t, "rm /run/small/filler")
 		converges(t, cluster)
-		cluster.Sh(t, "muster node remove r09n01; for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster/secrets; do umount $dir; cp -a /run/small/${dir##*/}/. $dir; done")
+		cluster.Sh(t, "muster node remove r09n01; for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster.private/secrets; do umount $dir; cp -a /run/small/${dir##*/}/. $dir; done")
 	})
 
 	t.Run("each daemon is killed", func(t *testing.T) {

@@ -81,7 +81,7 @@ func (l releasedLab) installPrograms(t *testing.T, programs fs.FS) {
 func (l releasedLab) installProgram(t *testing.T, name string, program []byte) {
 	t.Helper()
 	path := filepath.Join(l.Dir, "bin", name)
-	must(t, errors.Join(os.WriteFile(path+".new", program, 0o755), os.Chmod(path+".new", 0o755), os.Rename(path+".new", path)))
+	must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path+".new", program, 0o755), os.Chmod(path+".new", 0o755), os.Rename(path+".new", path)))
 }
 
 // finishRunningJob lets the running job end, and checks that it ran once, to its end, and is accounted.

@@ -12,12 +12,9 @@ import (
 	"muster/racks"
 )
 
-// maxOverlayBytes guards the nodes' /etc, which is in RAM.
-const maxOverlayBytes = 4 << 20
-
 // overlayFiles copies the site's overlays/WHO/etc/... to dir. A link counts as the file that it points to.
 func overlayFiles(site *racks.Site, dir string) (files []service.File, err error) {
-	source := filepath.Join(site.Dir, "overlays")
+	source := filepath.Join(site.Dir, racks.OverlaysDir)
 	sizes := map[string]int64{}
 	err = filepath.WalkDir(source, func(path string, entry fs.DirEntry, err error) error {
 		if path == source && errors.Is(err, fs.ErrNotExist) {
@@ -34,8 +31,8 @@ func overlayFiles(site *racks.Site, dir string) (files []service.File, err error
 		if err != nil {
 			return err
 		}
-		if sizes[who] += info.Size(); !info.Mode().IsRegular() || sizes[who] > maxOverlayBytes {
-			return fmt.Errorf("%s: an overlay holds plain files, %d MiB at most", path, maxOverlayBytes>>20)
+		if sizes[who] += info.Size(); !info.Mode().IsRegular() || sizes[who] > racks.MaxOverlayBytes {
+			return fmt.Errorf("%s: an overlay holds plain files, %d MiB at most", path, racks.MaxOverlayBytes>>20)
 		}
 		data, err := os.ReadFile(path)
 		// Whatever the umask of the admin's editor, no user may write to a node's /etc.

@@ -3,12 +3,15 @@ package bacula
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"muster/internal/state"
 )
 
 // maxPath keeps a command within the line that bconsole reads at once.
@@ -37,6 +40,8 @@ func (d *Director) Restore(ctx context.Context, paths []string, dest string, bef
 
 func (d *Director) restoreFromEachJob(ctx context.Context, paths []string, dest string, before time.Time) error {
 	var missing []string
+	otherNames := d.otherNamesOfSecrets(paths)
+	paths = slices.AppendSeq(slices.Clone(paths), maps.Keys(otherNames))
 	for _, job := range d.jobs {
 		var wanted []string
 		for _, path := range paths {
@@ -48,10 +53,27 @@ func (d *Director) restoreFromEachJob(ctx context.Context, paths []string, dest 
 		}
 	}
 	d.warnOfPlainFileSystem(dest)
+	for name, other := range otherNames {
+		if !slices.Contains(missing, name) || !slices.Contains(missing, other) {
+			missing = slices.DeleteFunc(missing, func(path string) bool { return path == name || path == other })
+		}
+	}
 	if len(missing) > 0 {
 		return fmt.Errorf("the backup does not have %s; --before reaches what was deleted earlier", strings.Join(missing, ", "))
 	}
 	return nil
+}
+
+// otherNamesOfSecrets pairs the private paths with those of the paths that lead to them through STATE/secrets.
+// A backup has the one or the other, by where the secrets were at its time.
+func (d *Director) otherNamesOfSecrets(paths []string) map[string]string {
+	at, pairs := d.site.State, map[string]string{}
+	for _, path := range paths {
+		if at.Private != at.Dir && state.Within(path, at.SecretsLink()) {
+			pairs[at.Secrets(strings.TrimPrefix(path, at.SecretsLink()))] = path
+		}
+	}
+	return pairs
 }
 
 func nameable(path string) bool {

@@ -2,7 +2,6 @@
 package apply
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +9,7 @@ import (
 	"sync"
 
 	"muster/internal/service"
+	"muster/internal/state/history"
 	"muster/internal/state/secrets"
 	"muster/racks"
 	"muster/services"
@@ -57,7 +57,11 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 		if site, err = racks.Load(dir); err != nil {
 			return false, err
 		}
-		if err := cmp.Or(site.State.Prepare(), sge.CheckMunge(ctx, site)); err != nil {
+		if err := site.State.Prepare(); err != nil {
+			return false, err
+		}
+		history.NoteHandEdits(site)
+		if err := sge.CheckMunge(ctx, site); err != nil {
 			return false, err
 		}
 	}

@@ -52,11 +52,11 @@ func TestFailuresAndModes(t *testing.T) {
 		lab.Sh(t, "cd /etc/muster; cp /run/cluster.toml .; rm overlays/stray /etc/nagios4/local/junk.cfg; muster node remove r01n02")
 	})
 
-	const modes = `find /var/lib/muster /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster \( -name records -o -name root -type d \) -prune -o -printf '%m %p\n' | sort -k2`
+	const modes = `find /var/lib/muster /var/lib/muster.private /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster \( -name records -o -name root -type d \) -prune -o -printf '%m %p\n' | sort -k2`
 	t.Run("the caller's umask reaches nothing", func(t *testing.T) {
 		node.Sh(t, "mkdir -m 700 /etc/private")
 		lab.Sh(t, `cd /etc/muster/overlays/all/etc; mkdir -m 700 new private; touch new/.open 'new/a b' private/key; chmod 666 new/.open; chmod 600 private/key; muster apply`)
-		before := lab.Sh(t, modes, "700 /var/lib/muster/secrets\n")
+		before := lab.Sh(t, modes, "700 /var/lib/muster.private/secrets\n", "700 /var/lib/muster.private/undo\n")
 		for _, umask := range []string{"027", "077", "000"} {
 			lab.Sh(t, `cd /var/lib/muster; rm -r nodeconf libexec pending /etc/nagios4/muster /usr/local/share/examples/muster; systemctl stop dnsmasq
 				umask `+umask+"; muster apply; muster user push")
@@ -64,7 +64,7 @@ func TestFailuresAndModes(t *testing.T) {
 			lab.Is(t, "awk '$1 == \"Umask:\" { print $2 }' /proc/$(pgrep -ox dnsmasq)/status", "0022")
 			lab.Is(t, "umask "+umask+`; rm -rf /run/draft*; export MUSTER_SITE=/run/draft
 				muster init --name d --network 10.9.0.0/16 --head 10.9.0.1 2>/dev/null; muster render /run/draft.out 2>/dev/null
-				stat -c %a /run/draft /run/draft/nodes.csv /run/draft.state /run/draft.state/secrets /run/draft.out/etc | xargs`, "755 644 755 700 755")
+				stat -L -c %a /run/draft /run/draft/nodes.csv /run/draft.state /run/draft.state/secrets /run/draft.out/etc | xargs`, "755 644 755 700 755")
 			node.Is(t, "cd /etc; stat -c %a . new new/.open 'new/a b' private private/key | xargs", "755 755 664 644 700 600")
 		}
 	})
@@ -84,7 +84,7 @@ func TestFailuresAndModes(t *testing.T) {
 	t.Run("what an earlier muster made under a bad umask is repaired", func(t *testing.T) {
 		before := lab.Sh(t, "muster apply >/dev/null 2>&1; "+modes)
 		lab.Sh(t, `cd /var/lib/muster; chmod 640 images/u022/inventory images/u022/record.json; chmod 644 secrets/store
-			find . /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster -type d ! -path './originals*' ! -path './images/*' -exec chmod 750 {} +`)
+			find . ../muster.private /etc/nagios4/muster /etc/nagios4/local /usr/local/share/examples/muster -type d ! -path '*/originals*' ! -path './images/*' -exec chmod 750 {} +`)
 		lab.Sh(t, "muster user push; muster apply --dry-run", "give /var/lib/muster/nodeconf/overlays/all/etc mode 0755")
 		node.Is(t, "stat -c %a /etc /etc/ssh | xargs", "755 755")
 		lab.Sh(t, "muster apply")

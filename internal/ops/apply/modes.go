@@ -70,5 +70,6 @@ func wantedModes(site *racks.Site, wanted services.Plan) map[string]fs.FileMode 
 		}
 	}
 	all[site.State.BMCPasswords()], all[site.State.SecretStore()] = 0o700, 0o600
+	all[site.State.Undo()] = 0o700
 	return all
 }

@@ -10,6 +10,7 @@ import (
 
 	"muster/internal/fanout"
 	"muster/internal/ops/upgrade"
+	"muster/internal/state/history"
 	image "muster/netboot-image"
 	"muster/racks"
 	"muster/racks/nodeset"
@@ -54,7 +55,7 @@ func (e Editor) sayNextBoot(sets []string) error {
 // RemoveImage deletes an image that no node runs or is set to boot, and that no upgrade needs.
 func (e Editor) RemoveImage(ctx context.Context, name string) error {
 	// The site stays locked, so that nobody assigns the image meanwhile.
-	return racks.Edit(e.Dir, func(site *racks.Site) error {
+	return history.Edit(e.Dir, func(site *racks.Site) error {
 		store := image.StoreOf(site)
 		if _, err := store.Get(name); err != nil {
 			return err

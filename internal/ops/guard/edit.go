@@ -3,6 +3,7 @@ package guard
 import (
 	"context"
 
+	"muster/internal/state/history"
 	"muster/racks"
 )
 
@@ -16,11 +17,11 @@ type Edit struct {
 	OnHead func(*racks.Site) bool
 }
 
-// Run is racks.Edit under the rule. It records what the command removes, so that no later apply asks about that.
+// Run is history.Edit under the rule. It records what the command removes, so that no later apply asks about that.
 func (e Edit) Run(ctx context.Context, dir string, edit func(*racks.Site) error) error {
 	var live *inForce
 	var before change
-	return racks.EditIf(dir, func(site *racks.Site) (err error) {
+	return history.EditIf(dir, func(site *racks.Site) (err error) {
 		if e.OnHead(site) {
 			if live, err = readInForce(site); err != nil {
 				return err

@@ -82,9 +82,9 @@ func TestGuards(t *testing.T) {
 		lab.Is(t, putBack+"muster apply; "+jobs, "nothing to change\n"+job)
 	})
 	step("lost secrets", func(t *testing.T) {
-		const restore = "cd /var/lib/muster; rm -rf secrets; cp -a /run/secrets .; "
-		lab.Sh(t, "cp -a /var/lib/muster/secrets /run/; muster --site /run/other init --name o --network 10.9.0.0/16 --head 10.9.0.1; muster --site /run/other render /run/out")
-		for _, record := range []string{":", "rm secrets-in-use.json"} { // muster 0.1 kept none
+		const restore = "cd /var/lib/muster.private; rm -rf secrets; cp -a /run/secrets .; "
+		lab.Sh(t, "cp -a /var/lib/muster.private/secrets /run/; muster --site /run/other init --name o --network 10.9.0.0/16 --head 10.9.0.1; muster --site /run/other render /run/out")
+		for _, record := range []string{":", "rm ../muster/secrets-in-use.json"} { // muster 0.1 kept none
 			for harm, lost := range map[string]string{
 				": >secrets/store":                            "the host keys of r01n[01-03]",
 				"rm -r secrets":                               "the head's ssh key",
@@ -92,17 +92,17 @@ func TestGuards(t *testing.T) {
 				"sed -i /^password/d secrets/store":           "password/console",
 				"cp /run/other.state/secrets/store secrets/.": "the head's ssh key",
 			} {
-				lab.Sh(t, "cd /var/lib/muster; "+record+"; "+harm)
-				lab.refuses(t, "muster apply", lost, "muster backup restore /var/lib/muster/secrets --to /")
+				lab.Sh(t, "cd /var/lib/muster.private; "+record+"; "+harm)
+				lab.refuses(t, "muster apply", lost, "muster backup restore /var/lib/muster.private/secrets --to /")
 				lab.refuses(t, "muster render /run/out", lost)
 				lab.Sh(t, restore+"muster apply")
 			}
 		}
 		lab.Sh(t, "sed -i 's/^munge ./munge -/' /var/lib/muster/secrets/store")
 		lab.refuses(t, "muster node add 020000000066", "(munge)")
-		lab.Sh(t, restore+"mv /var/lib/muster /var/lib/aside")
+		lab.Sh(t, restore+"mkdir /var/lib/aside; mv /var/lib/muster /var/lib/muster.private /var/lib/aside")
 		lab.Fails(t, "muster apply", "the head's ssh key")
-		lab.Sh(t, "rm -r /var/lib/muster; mv /var/lib/aside /var/lib/muster; muster apply; muster run -c true @all")
+		lab.Sh(t, "rm -r /var/lib/muster /var/lib/muster.private; mv /var/lib/aside/* /var/lib; muster apply; muster run -c true @all")
 	})
 	step("a large part of the site", func(t *testing.T) {
 		lab.Sh(t, addRack9)

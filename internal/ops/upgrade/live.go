@@ -14,6 +14,7 @@ import (
 	"muster/internal/ops/apply"
 	"muster/internal/ops/boot"
 	"muster/internal/ops/drain"
+	"muster/internal/state/history"
 	image "muster/netboot-image"
 	"muster/racks"
 	sge "muster/sge-port"
@@ -99,7 +100,7 @@ func (l *live) assign(ctx context.Context, nodes []*Node, forward bool) error {
 }
 
 func (l *live) setCells(nodes []*Node, forward bool) error {
-	return racks.Edit(l.site.Dir, func(site *racks.Site) error {
+	return history.Edit(l.site.Dir, func(site *racks.Site) error {
 		if err := l.progress.checkUnedited(site, nodes); err != nil {
 			return err
 		}

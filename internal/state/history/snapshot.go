@@ -1,0 +1,63 @@
+package history
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"muster/internal/state"
+	"muster/racks"
+)
+
+// The snapshots in the private directory. A change is written to next before the site is saved, and renamed to last
+// once it is on record. So after a kill, next is the entry that is missing if the site has its text, and void if not.
+const (
+	lastSnapshot = "last"
+	nextSnapshot = "next"
+)
+
+// snapshot is the site after a change. Its file is a line of JSON and then the two texts, which need no encoding that way.
+type snapshot struct {
+	Format        int               `json:"state_format"`
+	Entry         Entry             `json:"entry"` // without a summary; its number is 0 before the first change
+	Run           string            `json:"run"`   // of the process that made the change
+	Saves         int               `json:"saves"` // how often that process has saved the site under this entry
+	Overlays      map[string]string `json:"overlays"`
+	SettingsBytes int               `json:"settings_bytes"`
+	NodesBytes    int               `json:"nodes_bytes"`
+
+	text racks.Text
+}
+
+// readSnapshot gives nil for one that is missing or damaged: the record then has a gap, and goes on.
+func readSnapshot(site *racks.Site, name string) (*snapshot, error) {
+	data, err := os.ReadFile(site.State.Undo(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var s snapshot
+	header, texts, _ := bytes.Cut(data, []byte("\n"))
+	err = json.Unmarshal(header, &s)
+	if s.Format > state.Format {
+		return nil, fmt.Errorf("%s %w", site.State.Undo(name), state.ErrNewer)
+	} else if err != nil || s.Format < 1 || min(s.SettingsBytes, s.NodesBytes) < 0 || s.SettingsBytes+s.NodesBytes != len(texts) {
+		return nil, nil
+	}
+	s.text = racks.Text{Settings: string(texts[:s.SettingsBytes]), Nodes: string(texts[s.SettingsBytes:])}
+	return &s, nil
+}
+
+func (s snapshot) write(site *racks.Site, name string) error {
+	s.Format, s.SettingsBytes, s.NodesBytes = state.Format, len(s.text.Settings), len(s.text.Nodes)
+	header, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	data := append(make([]byte, 0, len(header)+1+s.SettingsBytes+s.NodesBytes), header...)
+	return state.ReplaceFile(site.State.Undo(name), append(append(append(data, '\n'), s.text.Settings...), s.text.Nodes...), 0o600)
+}
