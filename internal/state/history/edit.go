@@ -15,7 +15,7 @@ var Warn = func(error) {}
 
 func warn(err error) {
 	// Someone who may edit the site need not be able to write to STATE.
-	if err != nil && !errors.Is(err, fs.ErrPermission) {
+	if err != nil && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, errOtherSite) {
 		Warn(fmt.Errorf("the site's history is not up to date: %w", err))
 	}
 }
@@ -36,7 +36,7 @@ func EditIf(dir string, change, approve func(*racks.Site) error) error {
 			return err
 		}
 		var next *snapshot
-		j, err := openJournal(site)
+		j, err := openJournal(site, false)
 		if err == nil {
 			next, err = j.prepare(edited, int(undoing.Load()))
 		}
@@ -54,7 +54,7 @@ func EditIf(dir string, change, approve func(*racks.Site) error) error {
 // NoteHandEdits records what has been done to the site's files since the last entry.
 func NoteHandEdits(site *racks.Site) {
 	last, err := readSnapshot(site, lastSnapshot)
-	if last != nil && last.text == site.SavedText() && len(overlayChanges(last.Overlays, overlayPrints(site))) == 0 {
+	if last != nil && !last.isOfAnother(site) && last.text == site.SavedText() && len(overlayChanges(last.Overlays, overlayPrints(site))) == 0 {
 		return
 	}
 	if err == nil {
@@ -71,7 +71,7 @@ func noteUnderLock(dir string) error {
 	defer unlock()
 	site, err := racks.Load(dir) // a command may have changed it meanwhile
 	if err == nil {
-		_, err = openJournal(site)
+		_, err = openJournal(site, true)
 	}
 	return err
 }
@@ -79,5 +79,5 @@ func noteUnderLock(dir string) error {
 // HasUnrecordedEdits says whether the site's two files differ from the last entry. Only who can write the record can tell.
 func HasUnrecordedEdits(site *racks.Site) bool {
 	last, _ := readSnapshot(site, lastSnapshot)
-	return last != nil && last.text != site.SavedText()
+	return last != nil && !last.isOfAnother(site) && last.text != site.SavedText()
 }

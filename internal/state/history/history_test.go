@@ -184,7 +184,7 @@ func TestAKillLosesNoChangeAndInventsNone(t *testing.T) {
 				thisRun = rand.Text()
 			}
 			s.must(racks.EditAndSave(s.dir, removeNode(2), func(site *racks.Site, edited racks.Text, save func() error) error {
-				j, err := openJournal(site)
+				j, err := openJournal(site, false)
 				s.must(err)
 				last := *j.last
 				next, err := j.prepare(edited, 0)
@@ -248,7 +248,7 @@ func TestTheRecordIsBounded(t *testing.T) {
 	s := newSite(t)
 	s.must(s.command(addNode(1)))
 	site := s.load()
-	j, err := openJournal(site)
+	j, err := openJournal(site, false)
 	s.must(err)
 	for number := 2; number < maxEntries+pruneEvery; number++ {
 		s.must(os.Link(entryFile(site, 1).Path, entryFile(site, number).Path))
@@ -282,4 +282,18 @@ func TestWhatIsMasked(t *testing.T) {
 			t.Errorf("%q gives %q", text, got)
 		}
 	}
+}
+
+func TestACopyThatSharesStateIsNotRecordedUntilItIsApplied(t *testing.T) {
+	s := newSite(t)
+	s.must(racks.Edit(s.dir, func(site *racks.Site) error { return site.SetSetting([]string{"head"}, "state", s.dir+"-state") }))
+	s.must(s.command(addNode(1)))
+	trial := testSite{t, t.TempDir()}
+	s.must(errors.Join(os.CopyFS(trial.dir, os.DirFS(s.dir)), trial.command(removeNode(1)), s.command(addNode(2))))
+	if s.wantListed("command: added r01n1", "command: added r01n2"); !errors.Is(trial.undo(0), errOtherSite) {
+		t.Error("the copy can undo the site's changes")
+	}
+	NoteHandEdits(trial.load())
+	s.must(trial.command(addNode(3)))
+	s.wantListed("command: added r01n1", "command: added r01n2", "hand edit: removed r01n[1-2]", "command: added r01n3")
 }

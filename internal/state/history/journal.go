@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -28,14 +29,16 @@ const (
 // thisRun tells this process's changes from others'. A command that saves the site several times makes one entry.
 var thisRun = rand.Text()
 
+var errOtherSite = errors.New("the history in STATE is that of another copy of the site")
+
 // journal is the record, for a process that holds the lock on the site.
 type journal struct {
 	site *racks.Site
 	last *snapshot
 }
 
-// openJournal brings the record up to the site as it was read.
-func openJournal(site *racks.Site) (*journal, error) {
+// openJournal brings the record up to the site as it was read. The record is of the site that was last applied.
+func openJournal(site *racks.Site, applying bool) (*journal, error) {
 	if err := site.State.MakeHistory(); err != nil {
 		return nil, err
 	}
@@ -43,6 +46,13 @@ func openJournal(site *racks.Site) (*journal, error) {
 	next, errNext := readSnapshot(site, nextSnapshot)
 	if err := cmp.Or(errLast, errNext); err != nil {
 		return nil, err
+	}
+	if last.isOfAnother(site) {
+		if !applying {
+			return nil, fmt.Errorf("%w: %s", errOtherSite, last.Dir)
+		} else if err := last.write(site, lastSnapshot); err != nil {
+			return nil, err
+		}
 	}
 	j, text := &journal{site, last}, site.SavedText()
 	if last != nil && next != nil && (next.text == text || j.has(last.Entry.Number+1)) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"muster/internal/state"
 	"muster/racks"
@@ -22,6 +23,7 @@ const (
 // snapshot is the site after a change. Its file is a line of JSON and then the two texts, which need no encoding that way.
 type snapshot struct {
 	Format        int               `json:"state_format"`
+	Dir           string            `json:"dir"`   // of the site
 	Entry         Entry             `json:"entry"` // without a summary; its number is 0 before the first change
 	Run           string            `json:"run"`   // of the process that made the change
 	Saves         int               `json:"saves"` // how often that process has saved the site under this entry
@@ -53,6 +55,7 @@ func readSnapshot(site *racks.Site, name string) (*snapshot, error) {
 }
 
 func (s snapshot) write(site *racks.Site, name string) error {
+	s.Dir = site.Dir
 	s.Format, s.SettingsBytes, s.NodesBytes = state.Format, len(s.text.Settings), len(s.text.Nodes)
 	header, err := json.Marshal(s)
 	if err != nil {
@@ -60,4 +63,14 @@ func (s snapshot) write(site *racks.Site, name string) error {
 	}
 	data := append(make([]byte, 0, len(header)+1+s.SettingsBytes+s.NodesBytes), header...)
 	return state.ReplaceFile(site.State.Undo(name), append(append(append(data, '\n'), s.text.Settings...), s.text.Nodes...), 0o600)
+}
+
+// isOfAnother says whether the site is a copy that shares STATE, through head.state, with the site on record.
+func (s *snapshot) isOfAnother(site *racks.Site) bool {
+	if s == nil || s.Dir == site.Dir {
+		return false
+	}
+	theirs, errTheirs := os.Stat(filepath.Join(s.Dir, racks.SettingsFile))
+	ours, errOurs := os.Stat(filepath.Join(site.Dir, racks.SettingsFile))
+	return errTheirs == nil && errOurs == nil && !os.SameFile(theirs, ours)
 }

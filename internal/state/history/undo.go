@@ -16,7 +16,7 @@ var undoing atomic.Int64
 // Undo takes a change out of a site that is being edited through Edit, and keeps the later changes.
 // Number 0 is the last change that is no undo and has not been undone, so that repeated undos go further back.
 func Undo(site *racks.Site, number int) (Entry, error) {
-	j, err := openJournal(site)
+	j, err := openJournal(site, false)
 	if err != nil {
 		return Entry{}, err
 	}
