@@ -142,7 +142,7 @@ func askDNS(ctx context.Context, server netip.Addr, name string) (netip.Addr, er
 	return netip.Addr{}, err
 }
 
-// checkSecrets goes by file systems, as both NFS servers do: they serve any file handle of one that has an export.
+// checkSecrets compares file systems, as both NFS servers do: they serve any file handle of one that has an export.
 func checkSecrets(_ context.Context, site *racks.Site) service.Finding {
 	secrets, err := deviceOf(site.State.Secrets())
 	if err != nil {

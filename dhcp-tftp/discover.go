@@ -25,7 +25,7 @@ type UnknownMAC struct {
 	First    time.Time  `json:"first"` // since it was last switched on
 	Last     time.Time  `json:"last"`
 	Requests int        `json:"requests"`
-	Address  netip.Addr `json:"address,omitzero"` // lent from the pool
+	Address  netip.Addr `json:"address,omitzero"` // leased from the pool
 
 	line int // of its first request: the log's times are whole seconds
 }
@@ -44,10 +44,10 @@ func UnknownMACs(site *racks.Site, since time.Time) ([]UnknownMAC, error) {
 		defer func() { _ = file.Close() }()
 		logs = append(logs, file)
 	}
-	return readStrangers(io.MultiReader(logs...), site, since, time.Now())
+	return readUnknownMACs(io.MultiReader(logs...), site, since, time.Now())
 }
 
-func readStrangers(log io.Reader, site *racks.Site, since, now time.Time) ([]UnknownMAC, error) {
+func readUnknownMACs(log io.Reader, site *racks.Site, since, now time.Time) ([]UnknownMAC, error) {
 	known := make(map[racks.MAC]bool, len(site.Nodes))
 	for _, node := range site.Nodes {
 		known[node.MAC] = true

@@ -26,11 +26,11 @@ Jan  1 00:00:06 dnsmasq-dhcp[7]: DHCP, static leases only on 10.5.0.0, lease tim
 Jan  1 00:00:07 dnsmasq-dhcp[7]: DHCPDISCOVER(em0) 02:00:00:0`
 
 // 01 was on before, 08 is long silent, 0a has joined the site, 03 was served from a former pool, and 04 is a node's old board.
-func TestStrangersComeInTheOrderOfPoweringOn(t *testing.T) {
+func TestUnknownMACsComeInTheOrderOfPoweringOn(t *testing.T) {
 	site := &racks.Site{Nodes: []*racks.Node{{MAC: racks.MAC{2, 0, 0, 0, 0, 10}}}}
 	site.Network.Pool = racks.Pool{First: netip.MustParseAddr("10.5.255.1"), Last: netip.MustParseAddr("10.5.255.9")}
 	now := time.Date(2027, 1, 1, 0, 1, 0, 0, time.UTC)
-	unknownMACs, err := readStrangers(strings.NewReader(newYearsLog), site, now.Add(-time.Hour), now)
+	unknownMACs, err := readUnknownMACs(strings.NewReader(newYearsLog), site, now.Add(-time.Hour), now)
 	got := ""
 	for _, s := range unknownMACs {
 		got += fmt.Sprintln(s.MAC[15:], s.First.Format(time.DateTime), s.Requests, s.Address)

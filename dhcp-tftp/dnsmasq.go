@@ -65,7 +65,7 @@ func versionQuestion() []byte {
 	return packet
 }
 
-// dropsLease finds a MAC that loses its address. After a mere reload dnsmasq
+// dropsLease finds a MAC that loses its address. After only a reload dnsmasq
 // would go on holding that address for it, and refuse it to its new owner.
 func dropsLease(old, updated []byte) bool {
 	kept := map[string]bool{}

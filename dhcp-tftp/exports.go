@@ -86,7 +86,7 @@ func exportsOf(site *racks.Site) []export {
 	return exports
 }
 
-// mountdExports names each root, since mountd lends out only the very directories that it is given.
+// mountdExports names each root, since mountd exports only the listed directories.
 func mountdExports(site *racks.Site, exports []export) (lines []byte) {
 	roots := ""
 	for _, image := range site.ImagesInUse() {

@@ -10,9 +10,9 @@ import (
 	"syscall"
 )
 
-// checkMountdExports stands in for the checker that mountd lacks. FreeBSD exports
+// checkMountdExports does the check for which mountd has no option. FreeBSD exports
 // whole file systems, each once to a network, and mountd drops any line that
-// breaks this rule with no more than a word to syslog.
+// breaks this rule and only logs that to syslog.
 func checkMountdExports(lines []byte) error {
 	exported := map[uint64]string{}
 	for line := range strings.Lines(string(lines)) {

@@ -18,8 +18,8 @@ type root struct {
 	MACs             []racks.MAC
 }
 
-// rootsOf puts the commonest root first. dnsmasq's settings name only the MACs of the
-// others, so adding an ordinary node needs no restart, which would cut off loaders in transit.
+// rootsOf puts the commonest root first. dnsmasq's configuration names only the MACs of the
+// others, so adding an ordinary node needs no restart, which would interrupt loaders' downloads.
 // The tags cannot go into the reloadable dhcp-hosts file: dnsmasq 2.90 dies when it reloads a used one.
 func rootsOf(site *racks.Site) (roots []*root, err error) {
 	type source struct {

@@ -1,4 +1,4 @@
-// Package ganglia renders the settings of gmond and gmetad, and reads the metrics that they gather.
+// Package ganglia renders the configuration of gmond and gmetad, and reads the metrics that they gather.
 package ganglia
 
 import (

@@ -103,7 +103,7 @@ func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 
 func (l Lab) hasFreeBSDHead() bool { return l.has("machines", headID, "outside-address") }
 
-// headPlatform is the row of the table that the lab's head goes by.
+// headPlatform is the row of the table that applies to the lab's head.
 func (l Lab) headPlatform() platform.Platform {
 	if l.hasFreeBSDHead() {
 		return platform.ByName["freebsd"]

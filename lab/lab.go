@@ -20,7 +20,7 @@ const (
 	Pool        = "10.5.255.1-10.5.255.254"
 	DemoUser    = "demo"
 
-	// searchPath is the same for every machine, with the lab's own programs first.
+	// searchPath is the same forevery machine, with the lab's own programs first.
 	searchPath = "/run/lab/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 
@@ -72,13 +72,13 @@ func (l Lab) OnHead(ctx context.Context, user string, argv ...string) *exec.Cmd 
 	return l.InOuter(ctx, append([]string{"machine", "enter", headID, "sh", "-c", becomeUser, "lab", cmp.Or(user, "root"), here}, argv...)...)
 }
 
-// output runs a command to its end. An error holds what it said.
+// output runs a command to its end. An error includes its standard error.
 func output(command *exec.Cmd) (string, error) {
-	var complaints strings.Builder
-	command.Stderr = &complaints
+	var stderr strings.Builder
+	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		return string(out), fmt.Errorf("%w\n%s", err, strings.TrimSpace(complaints.String()))
+		return string(out), fmt.Errorf("%w\n%s", err, strings.TrimSpace(stderr.String()))
 	}
 	return string(out), nil
 }

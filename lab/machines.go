@@ -39,7 +39,7 @@ func (l Lab) makeMachine(id string, settings map[string]string) error {
 	return err
 }
 
-// Plug racks a blank machine and powers it on. It boots once the site knows its MAC.
+// Plug adds a blank machine and powers it on. It boots once the site knows its MAC.
 func (l Lab) Plug(ctx context.Context, mac racks.MAC) error {
 	kind, err := os.ReadFile(l.path("kind"))
 	if err != nil {
@@ -51,7 +51,7 @@ func (l Lab) Plug(ctx context.Context, mac racks.MAC) error {
 	return l.Switch(ctx, "on", MachineID(mac))
 }
 
-// Switch turns a machine "on" or "off" at the wall. The head's id is "head", and it is waited for.
+// Switch turns a machine "on" or "off" as a power cut would. The head's id is "head", and it is waited for.
 func (l Lab) Switch(ctx context.Context, position, id string) error {
 	if _, err := output(l.InOuter(ctx, "machine", position, id)); err != nil || id != headID || position != "on" {
 		return err

@@ -17,13 +17,13 @@ import (
 	"muster/services"
 )
 
-// marker tells a lab's directory, which Down deletes, from any other.
+// marker identifies a lab's directory, so that Down deletes no other.
 const marker = "muster-lab"
 
 //go:embed scripts
 var scripts embed.FS
 
-// processStart gives a live process's start time, which tells it from a later one of the same number.
+// processStart gives a live process's start time, which distinguishes it from a later one of the same number.
 func processStart(pid int) string {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:])); len(fields) > 19 && fields[0] != "Z" {

@@ -64,7 +64,7 @@ func (l Lab) prepareNodes(ctx context.Context, options Options) (string, error) 
 }
 
 func (l Lab) prepareQEMU(ctx context.Context, options FreeBSD) error {
-	if err := errors.Join(checkQEMU(), l.stockImageInputs(options), l.sizeMachines(options)); err != nil {
+	if err := errors.Join(checkQEMU(), l.copyImageInputs(options), l.sizeMachines(options)); err != nil {
 		return err
 	}
 	// Where the kernel has no IPv6 this fails, and boots are only slower.
@@ -80,9 +80,9 @@ func checkQEMU() error {
 	return nil
 }
 
-// stockImageInputs copies what the image is made from into the lab, since the
+// copyImageInputs copies what the image is made from into the lab, since the
 // head does not see all of this machine's directories.
-func (l Lab) stockImageInputs(options FreeBSD) error {
+func (l Lab) copyImageInputs(options FreeBSD) error {
 	var sets []string
 	for _, name := range []string{"MANIFEST", "base.txz", "kernel.txz"} {
 		sets = append(sets, filepath.Join(options.Sets, name))

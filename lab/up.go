@@ -150,7 +150,7 @@ func (l Lab) writeSite(ctx context.Context, options Options) error {
 	return err
 }
 
-// AwaitNodes waits until the nodes of the sets, or all, answer ssh, take jobs and are heard by Ganglia.
+// AwaitNodes waits until the nodes of the sets, or all, answer ssh, take jobs and report to Ganglia.
 func (l Lab) AwaitNodes(ctx context.Context, sets ...string) error {
 	limit, unready := l.readiness()
 	err := service.Await(ctx, limit, func(ctx context.Context) error {

@@ -55,12 +55,12 @@ func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
 	if err != nil {
 		return err
 	}
-	kit := filepath.Join(work.dir, "kit")
-	builder, err := writeKit(kit, recipe)
+	scriptsDir := filepath.Join(work.dir, "scripts")
+	builder, err := writeBuilderScripts(scriptsDir, recipe)
 	if err != nil {
 		return err
 	}
-	if err := runBuilder(ctx, work, kit, obj, recipe); err != nil {
+	if err := runBuilder(ctx, work, scriptsDir, obj, recipe); err != nil {
 		if ctx.Err() != nil {
 			return fmt.Errorf("the build of %s was interrupted", recipe.Name)
 		}
@@ -105,32 +105,32 @@ func (s Store) checkRecipe(recipe *Recipe) (err error) {
 	return err
 }
 
-// writeKit writes out the builder's scripts, and describes them as an input.
-func writeKit(kit string, recipe Recipe) (Input, error) {
-	err := os.CopyFS(kit, scripts)
+// writeBuilderScripts writes out the builder's scripts, and describes them as an input.
+func writeBuilderScripts(scriptsDir string, recipe Recipe) (Input, error) {
+	err := os.CopyFS(scriptsDir, scripts)
 	for name, files := range recipe.Stages {
-		err = errors.Join(err, os.CopyFS(filepath.Join(kit, "stages", name), files))
+		err = errors.Join(err, os.CopyFS(filepath.Join(scriptsDir, "stages", name), files))
 	}
 	if err != nil {
 		return Input{}, err
 	}
-	digest, err := digestDirectory(kit)
+	digest, err := digestDirectory(scriptsDir)
 	if err != nil {
 		return Input{}, err
 	}
 	tool := "#!/bin/sh\nexec " + shellescape.QuoteCommand(recipe.Tool) + " \"$@\"\n"
-	return Input{Kind: "builder", Name: "muster", SHA256: digest}, os.WriteFile(filepath.Join(kit, "tool"), []byte(tool), 0o700)
+	return Input{Kind: "builder", Name: "muster", SHA256: digest}, os.WriteFile(filepath.Join(scriptsDir, "tool"), []byte(tool), 0o700)
 }
 
 // The builder sees no more of the environment than this, so that an image does
 // not depend on who built it.
 var inheritedVariables = []string{"PATH", "http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
 
-func runBuilder(ctx context.Context, work *workspace, kit, obj string, recipe Recipe) error {
-	cmd := exec.CommandContext(ctx, "sh", filepath.Join(kit, "builder", "build.sh"), recipe.Name, obj, recipe.Config)
+func runBuilder(ctx context.Context, work *workspace, scriptsDir, obj string, recipe Recipe) error {
+	cmd := exec.CommandContext(ctx, "sh", filepath.Join(scriptsDir, "builder", "build.sh"), recipe.Name, obj, recipe.Config)
 	cmd.Env = []string{
 		"LC_ALL=C", "TZ=UTC", "HOME=" + work.dir,
-		"MUSTER_TOOL=" + filepath.Join(kit, "tool"), "MUSTER_STAGES=" + filepath.Join(kit, "stages"),
+		"MUSTER_TOOL=" + filepath.Join(scriptsDir, "tool"), "MUSTER_STAGES=" + filepath.Join(scriptsDir, "stages"),
 		"NANO_SETS_DIR=" + recipe.SetsDir, "NANO_SETS_URL=" + recipe.SetsURL,
 	}
 	for _, name := range inheritedVariables {

@@ -81,7 +81,7 @@ func (s Store) Get(name string) (Image, error) {
 	if found, err := (state.File{Path: file, WithoutIt: "nodes can still boot the image, but `muster image` forgets it, and you must remove its directory yourself"}).Read(&image); err != nil {
 		return Image{}, err
 	} else if !found {
-		return image, fmt.Errorf("there is no image %q in %s; `muster image list` shows those there are", name, s.Dir)
+		return image, fmt.Errorf("there is no image %q in %s; `muster image list` lists the images", name, s.Dir)
 	}
 	image.Name = name
 	return image, nil

@@ -9,7 +9,7 @@ import (
 	"muster/netboot-image/world"
 )
 
-// RunTool does one of the jobs that the builder's scripts hand back to muster:
+// RunTool does one of the jobs that the builder's scripts call muster for:
 //
 //	fetch URL DIR SET...
 //	digest DIR

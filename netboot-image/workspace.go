@@ -12,7 +12,7 @@ import (
 
 const workspacePrefix = ".work-"
 
-// workspace is a hidden directory of the store, for an image on its way in or out.
+// workspace is a hidden directory of the store, for an image that is being built or removed.
 // It is locked while in use, so one that is not was left by a crash.
 type workspace struct {
 	dir string

@@ -122,7 +122,8 @@ func (s *Site) Remove(nodes []*Node) {
 	}
 	var orphans []string
 	for _, node := range s.Nodes {
-		if orphans = append(orphans, node.comments...); !gone[node] {
+		orphans = append(orphans, node.comments...)
+		if !gone[node] {
 			node.comments, orphans = orphans, nil
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 const defaultLayoutName = "default"
 
-// Boot is the [boot] table: what a node boots unless it or a group of its says otherwise.
+// Boot is the [boot] table: what a node boots unless it or one of its groups says otherwise.
 type Boot struct {
 	Image      string       `toml:"image"`
 	Layout     string       `toml:"layout"`

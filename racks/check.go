@@ -13,13 +13,13 @@ func (n *Node) fault(format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %w", n.source, n.line, fmt.Errorf(format, args...))
 }
 
-// takenBy records who holds each of a kind of thing that cannot be shared.
+// takenBy records the holder of each value that cannot be shared.
 type takenBy[Key comparable] map[Key]*Node
 
-func (c takenBy[Key]) take(kind string, key Key, node *Node) error {
-	other, taken := c[key]
+func (t takenBy[Key]) take(kind string, key Key, node *Node) error {
+	other, taken := t[key]
 	if !taken {
-		c[key] = node
+		t[key] = node
 		return nil
 	}
 	if other.source == "" {

@@ -8,7 +8,7 @@ import (
 )
 
 // optionalColumns are the further columns that muster reads. Each has the
-// function that checks a cell and gives its one spelling.
+// function that checks a cell and gives its canonical form.
 var optionalColumns = map[string]func(string) (string, error){
 	"image":          label("an image"),
 	"previous_image": label("an image"),
@@ -20,7 +20,7 @@ var optionalColumns = map[string]func(string) (string, error){
 	"height":         cleanHeight,
 }
 
-// headings maps what people call a column, less case and punctuation, to its name.
+// headings maps what people call a column, ignoring case and punctuation, to its name.
 var headings = map[string]string{
 	"hostname": "name", "host": "name", "node": "name", "nodename": "name",
 	"macaddress": "mac", "macaddr": "mac", "hwaddr": "mac", "hardwareaddress": "mac", "ethernetaddress": "mac",

@@ -13,7 +13,7 @@ import (
 
 const maxLabel = 80
 
-// Hardware is what the site says of the machine room beside the nodes.
+// Hardware is what the site says about racks, power and equipment other than nodes.
 type Hardware struct {
 	Racks       map[string]Rack       `toml:"racks"` // by number
 	Equipment   []Equipment           `toml:"equipment"`
@@ -46,7 +46,7 @@ type Equipment struct {
 // Controller is a [controllers.NAME] table: a switched power strip that powerman drives.
 type Controller struct {
 	Place
-	Model   string `toml:"model"`   // one of powerman's scripts less .dev, or the path of one
+	Model   string `toml:"model"`   // one of powerman's scripts without .dev, or the path of one
 	Address string `toml:"address"` // HOST:PORT, or a serial device
 	Serial  string `toml:"serial"`  // such as 9600,8n1
 }
@@ -59,7 +59,7 @@ type Power struct {
 	Stagger     Interval `toml:"stagger"`
 	BootTimeout Interval `toml:"boot_timeout"` // for each stage of a boot
 	Retries     int      `toml:"retries"`
-	Consoles    bool     `toml:"consoles"` // whether apply looks after conserver
+	Consoles    bool     `toml:"consoles"` // whether apply manages conserver
 }
 
 // Interval is a length of time, written as in "90s" or "5m".

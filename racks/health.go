@@ -13,7 +13,7 @@ type Health struct {
 	Ignore      []string `toml:"ignore"`   // of FaultKinds
 }
 
-// FaultKinds are the things that a node checks of itself.
+// FaultKinds are the checks that a node runs on itself.
 var FaultKinds = []string{"disk", "full", "mount", "image", "memory", "munge"}
 
 var defaultHealth = Health{FullPercent: 95}

@@ -86,7 +86,7 @@ func (l Layout) Validate() error {
 		return fmt.Errorf("the shares add up to %d%% of the disk", percent)
 	}
 	if percent == 100 && slices.ContainsFunc(l.Partitions, func(p Partition) bool { return !strings.HasSuffix(p.Size, "%") }) {
-		return errors.New("the shares add up to 100% and leave no room for the other partitions")
+		return errors.New("the shares add up to 100% and leave no space for the other partitions")
 	}
 	return nil
 }

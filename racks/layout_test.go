@@ -49,7 +49,7 @@ func TestBadLayoutsNameTheCause(t *testing.T) {
 		"/var,rest,big":              `min "big"`,
 		"/var,rest; /tmp,rest":       "only one partition",
 		"/var,60%; /tmp,41%":         "101%",
-		"/var,100%; swap,1G":         "leave no room",
+		"/var,100%; swap,1G":         "leave no space",
 		"swap,1G; swap,1G":           "listed twice",
 		"/var/log,1G; /var,1G":       "must come before /var/log",
 		"/usr/local,1G":              "/usr belongs to the image",

@@ -10,7 +10,7 @@ import (
 // MAC is the Ethernet address of one machine.
 type MAC [6]byte
 
-// String gives the one spelling that muster writes: lower case, with colons.
+// String gives the canonical form that muster writes: lower case, with colons.
 func (m MAC) String() string { return net.HardwareAddr(m[:]).String() }
 
 // ParseMAC reads six groups of one or two digits, three groups of four, two of

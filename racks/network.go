@@ -18,7 +18,7 @@ type Network struct {
 	Interface string       `toml:"interface"`
 }
 
-// Pool is the range of addresses lent to machines that the site does not know.
+// Pool is the range of addresses leased to machines that the site does not know.
 type Pool struct{ First, Last netip.Addr }
 
 // UnmarshalText reads FIRST-LAST.

@@ -33,14 +33,14 @@ func (s *Site) RackItems() []RackItem {
 // RackHeight gives the height that the site states for a rack, or zero.
 func (s *Site) RackHeight(rack int) int { return s.Racks[strconv.Itoa(rack)].Height }
 
-func (t *RackItem) String() string {
+func (item *RackItem) String() string {
 	switch {
-	case t.Node != nil:
-		return t.Node.String()
-	case t.Controller != "":
-		return fmt.Sprintf("the controller %s (%s)", t.Controller, SettingsFile)
+	case item.Node != nil:
+		return item.Node.String()
+	case item.Controller != "":
+		return fmt.Sprintf("the controller %s (%s)", item.Controller, SettingsFile)
 	}
-	return fmt.Sprintf("%q (%s)", t.Label, SettingsFile)
+	return fmt.Sprintf("%q (%s)", item.Label, SettingsFile)
 }
 
 type position struct{ rack, unit int }

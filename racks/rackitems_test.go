@@ -9,7 +9,7 @@ import (
 	"muster/racks"
 )
 
-func loadRoom(t *testing.T, settings, rows string) (*racks.Site, error) {
+func loadRacks(t *testing.T, settings, rows string) (*racks.Site, error) {
 	t.Helper()
 	dir := t.TempDir()
 	for name, text := range map[string]string{
@@ -24,7 +24,7 @@ func loadRoom(t *testing.T, settings, rows string) (*racks.Site, error) {
 	return racks.Load(dir)
 }
 
-func TestRoomRefusals(t *testing.T) {
+func TestRackItemRefusals(t *testing.T) {
 	const n2 = "n2,020000000002,10.5.1.2,"
 	for _, c := range []struct{ settings, rows, want string }{
 		{"", n2 + "1,5", "nodes.csv:3) cannot have unit 5 of rack 1: n1 ("},
@@ -50,7 +50,7 @@ func TestRoomRefusals(t *testing.T) {
 		{"[power]\nstagger = 2", "", "cluster.toml"},
 		{"[power]\nbatch = 0", "", "power.batch"},
 	} {
-		_, err := loadRoom(t, c.settings, c.rows)
+		_, err := loadRacks(t, c.settings, c.rows)
 		if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q %q: got %v, want %q", c.settings, c.rows, err, c.want)
 		}
@@ -58,7 +58,7 @@ func TestRoomRefusals(t *testing.T) {
 }
 
 func TestNeighboursAndTwoSupplies(t *testing.T) {
-	site, err := loadRoom(t, "", `n2,020000000002,10.5.1.2,1,6,6,"p1:04, p1:5",,/dev/cuaU0`)
+	site, err := loadRacks(t, "", `n2,020000000002,10.5.1.2,1,6,6,"p1:04, p1:5",,/dev/cuaU0`)
 	if err != nil {
 		t.Fatal(err)
 	}

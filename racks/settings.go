@@ -48,7 +48,7 @@ type Head struct {
 	Private string `toml:"private"`
 }
 
-// Services is the [services] table: what apply looks after on the head.
+// Services is the [services] table: what apply manages on the head.
 type Services struct {
 	Dnsmasq   bool  `toml:"dnsmasq"`
 	NFS       bool  `toml:"nfs"`
@@ -133,7 +133,7 @@ func (h Head) check() error {
 
 var plainPath = regexp.MustCompile(`^(/[A-Za-z0-9_.+@-]+)+$`)
 
-// CheckPath accepts an absolute path that needs no quoting in any daemon's settings.
+// CheckPath accepts an absolute path that needs no quoting in any daemon's configuration.
 func CheckPath(setting, path string) error {
 	if !plainPath.MatchString(path) || filepath.Clean(path) != path {
 		return fmt.Errorf("%s %q must be an absolute path of letters, digits and _.+@-", setting, path)

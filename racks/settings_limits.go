@@ -32,7 +32,8 @@ func checkSettingsLimits(path, text string) error {
 		if strings.IndexByte(settingsMarks, text[offset]) < 0 {
 			continue
 		}
-		if marks++; marks > maxSettingsMarks {
+		marks++
+		if marks > maxSettingsMarks {
 			return fmt.Errorf("%s:%d: more than the limit of %d of the marks %s", path, LineAt(text, offset), maxSettingsMarks, settingsMarks)
 		}
 	}
@@ -79,13 +80,15 @@ func (c *keyCounter) countKey(parent settingsKey, node *unstable.Node) (settings
 			return key, fmt.Errorf("%s:%d: keys are nested more than the limit of %d deep", c.file, LineAt(c.text, offset), maxSettingsPath)
 		}
 	}
-	if c.keys++; c.keys > maxSettingsKeys {
+	c.keys++
+	if c.keys > maxSettingsKeys {
 		return key, fmt.Errorf("%s:%d: more than the limit of %d keys and tables", c.file, LineAt(c.text, offset), maxSettingsKeys)
 	}
 	if key.holds != nil {
 		return key, nil
 	}
-	if c.unknown++; c.unknown == 1 {
+	c.unknown++
+	if c.unknown == 1 {
 		c.firstUnknown = fmt.Errorf("%s:%d: unknown setting %.200s", c.file, LineAt(c.text, offset), strings.Join(key.path, "."))
 	}
 	switch {

@@ -88,7 +88,7 @@ func TestHandEditedFaultsNameTheLine(t *testing.T) {
 		"b,020000000002,10.5.1.2,,,1.000":  `cores "1.000" is not a whole number`,
 		"b,020000000002,10.5.1.2,,,,rack2": `"rack2" cannot name a group`,
 		"b,020000000002,10.5.1.2,,,,$(x)":  `"$(x)" cannot name a group`,
-		"b,020000000002,10.5.1.2,,,,,more": `"more" stands in column 8`,
+		"b,020000000002,10.5.1.2,,,,,more": `"more" is in column 8`,
 		"#REF!,020000000002,10.5.1.2":      "#REF!",
 		`"b,020000000002,10.5.1.2`:         "extraneous or missing",
 	} {

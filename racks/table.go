@@ -24,7 +24,7 @@ var ErrNoHeader = errors.New(`no header line with a "mac" column`)
 
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// errorCell takes #N/A, #DIV/0! and the like, in any language: a row that starts so is no comment.
+	// errorCell takes #N/A, #DIV/0! and the like, in any language: a row that starts with one is not a comment.
 	errorCell = regexp.MustCompile(`^(#N/?[ADV]|#[¡¿]?[\p{Lu}/0]+[!?])[,;\t|]`)
 )
 
@@ -52,7 +52,8 @@ func ReadTable(source, text string) (*Table, error) {
 	table := &Table{Source: source}
 	for number, size := 1, len(text); text != "" && number <= maxTitleLines; number++ {
 		var line string
-		if line, text, _ = strings.Cut(text, "\n"); size-len(text) > maxTitleBytes {
+		line, text, _ = strings.Cut(text, "\n")
+		if size-len(text) > maxTitleBytes {
 			return nil, fmt.Errorf("%s: %w within the limit of %d MiB", source, ErrNoHeader, maxTitleBytes>>20)
 		}
 		if columns, separator := readHeader(line); columns != nil {
@@ -152,7 +153,7 @@ func (t *Table) addRow(line int, cells []string) error {
 		}
 		filled = i + 1
 		if i >= len(t.Columns) || t.Columns[i] == "" {
-			return fmt.Errorf("%.80q stands in column %d, which has no heading", cells[i], i+1)
+			return fmt.Errorf("%.80q is in column %d, which has no heading", cells[i], i+1)
 		}
 	}
 	if filled == 0 {

@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-// A table's cost in memory goes by these counts, far more than by its size.
+// A table's use of memory depends on these counts far more than on its size.
 const (
 	maxCells        = 2_500_000
 	maxCommentLines = 500_000
@@ -52,7 +52,8 @@ func (t *Table) checkRowSizes(text string, separator rune, headerLine int) error
 	var comments, rowLine, rowBytes, rowCells int
 	number, quoted := headerLine, false
 	for line := range strings.Lines(text) {
-		if number++; !quoted {
+		number++
+		if !quoted {
 			rowLine, rowBytes, rowCells = number, 0, 1
 		}
 		if !quoted && line[0] == '#' {

@@ -48,7 +48,8 @@ func ReadText(path string) (string, error) {
 func CheckLines(source, text string, most, longest int) error {
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; number > most {
+		number++
+		if number > most {
 			return fmt.Errorf("%s:%d: more than the limit of %d lines", source, number, most)
 		}
 		if len(strings.TrimSuffix(line, "\n")) > longest {

@@ -1,6 +1,6 @@
 #!/bin/sh
 # usage: sh /etc/muster/execd restart
-# Restarts this node's execd. Jobs go on running, and the new execd takes them up.
+# Restarts this node's execd. Jobs go on running, and the new execd adopts them.
 
 if [ "${1-}" != restart ]; then
 	echo "usage: sh $0 restart" >&2
@@ -11,7 +11,7 @@ if grep -qsx munge /etc/muster/security-mode && ! pgrep -x munged >/dev/null && 
 	exit 1
 fi
 # On TERM, execd first starts what it has accepted. A hung one needs KILL.
-# Only root's oldest is the daemon: a job's shepherd bears its name too, until it has started.
+# Only root's oldest is the daemon: a job's shepherd has its name too, until it has started.
 for signal in TERM KILL; do
 	pkill "-$signal" -o -U root -x sge_execd || break
 	tries=0

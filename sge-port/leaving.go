@@ -83,7 +83,7 @@ func (s State) Jobs() []Job {
 	return jobs
 }
 
-// EndJobs deletes the jobs with these specs, and returns when the scheduler has let go of them.
+// EndJobs deletes the jobs with these specs, and returns when the scheduler no longer lists them.
 func (c Cell) EndJobs(ctx context.Context, specs map[string]bool) error {
 	left := racks.SortedKeys(specs)
 	ended := func(ctx context.Context) error {

@@ -8,8 +8,8 @@ import (
 	"muster/racks"
 )
 
-// managedObjects records what muster put into the scheduler, to tell it from what the admin made by hand.
-// Hosts and groups are entered before they are made and struck out after they are gone, so a kill orphans none.
+// managedObjects records what muster put into the scheduler, to distinguish it from what the admin made by hand.
+// Hosts and groups are recorded before they are made and dropped after they are gone, so a kill orphans none.
 type managedObjects struct {
 	Hosts  map[string]bool `json:"hosts"`
 	Groups map[string]bool `json:"groups"`
@@ -30,28 +30,28 @@ type managedObjects struct {
 }
 
 func readManagedObjects(site *racks.Site) (*managedObjects, error) {
-	l := &managedObjects{file: site.State.Scheduler()}
-	found, err := l.file.Read(l)
+	m := &managedObjects{file: site.State.Scheduler()}
+	found, err := m.file.Read(m)
 	if err != nil {
 		return nil, err
 	} else if !found {
-		l.Hosts, l.Groups, l.Values = map[string]bool{}, map[string]bool{}, map[string]string{}
+		m.Hosts, m.Groups, m.Values = map[string]bool{}, map[string]bool{}, map[string]string{}
 	}
-	l.onDisk = found
-	return l, nil
+	m.onDisk = found
+	return m, nil
 }
 
-// Check tells a lost table from an empty one.
-func (l *managedObjects) Check() error {
-	if l.Hosts == nil || l.Groups == nil || l.Values == nil {
+// Check distinguishes a lost table from an empty one.
+func (m *managedObjects) Check() error {
+	if m.Hosts == nil || m.Groups == nil || m.Values == nil {
 		return errors.New("hosts, groups or values is missing")
 	}
-	for _, drain := range l.Drains {
+	for _, drain := range m.Drains {
 		if drain.MAC == "" || len(drain.Queues) == 0 {
 			return errors.New("a drain has lost its MAC or its queues")
 		}
 	}
-	return l.Machines.Check()
+	return m.Machines.Check()
 }
 
-func (l *managedObjects) save() error { return l.file.Write(l) }
+func (m *managedObjects) save() error { return m.file.Write(m) }

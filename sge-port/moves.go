@@ -16,7 +16,7 @@ import (
 )
 
 // Grid Engine knows a node by name alone, and enables each new queue instance. So when a machine changes its
-// name or leaves, the managedObjects notes which of its queues were disabled, and a sync disables them under its next name.
+// name or leaves, muster records which of its queues were disabled, and a sync disables them under its next name.
 // A queue instance cannot be disabled before it exists, so until then a quota keeps jobs off the name.
 
 const (
@@ -68,7 +68,7 @@ func (c Cell) Qmod(ctx context.Context, option string, instances []string) error
 	return nil
 }
 
-// readMoves reads the managedObjects, with its machines under their present names and MACs.
+// readMoves reads the record of managed objects, with its machines under their present names and MACs.
 func readMoves(site *racks.Site) (*managedObjects, error) {
 	l, err := readManagedObjects(site)
 	if err != nil {
@@ -90,14 +90,14 @@ func readMoves(site *racks.Site) (*managedObjects, error) {
 }
 
 // moved lists the hosts whose machine now has another name, or none.
-func (l *managedObjects) moved() []string {
-	return slices.DeleteFunc(racks.SortedKeys(l.Machines), func(host string) bool { return l.Machines[host].Name == host })
+func (m *managedObjects) moved() []string {
+	return slices.DeleteFunc(racks.SortedKeys(m.Machines), func(host string) bool { return m.Machines[host].Name == host })
 }
 
 // arriving gives the queues to disable, by the name of each drained machine that is in the site.
-func (l *managedObjects) arriving() map[string][]string {
+func (m *managedObjects) arriving() map[string][]string {
 	queues := map[string][]string{}
-	for _, drain := range l.Drains {
+	for _, drain := range m.Drains {
 		if drain.Name != "" {
 			queues[drain.Name] = append(queues[drain.Name], drain.Queues...)
 		}
@@ -106,32 +106,32 @@ func (l *managedObjects) arriving() map[string][]string {
 }
 
 // takenOver lists the hosts whose name goes to a machine that the scheduler has known by another.
-func (l *managedObjects) takenOver() (hosts []string) {
-	arriving := l.arriving()
-	for _, host := range l.moved() {
-		arriving[l.Machines[host].Name] = nil
+func (m *managedObjects) takenOver() (hosts []string) {
+	arriving := m.arriving()
+	for _, host := range m.moved() {
+		arriving[m.Machines[host].Name] = nil
 	}
-	return slices.DeleteFunc(racks.SortedKeys(arriving), func(name string) bool { return l.Machines[name].MAC == "" })
+	return slices.DeleteFunc(racks.SortedKeys(arriving), func(name string) bool { return m.Machines[name].MAC == "" })
 }
 
 // noteMoves records the drains of the machines that move, and makes the site's names the scheduler's.
-func (l *managedObjects) noteMoves(site *racks.Site, hosts map[string]hostQueues) {
+func (m *managedObjects) noteMoves(site *racks.Site, hosts map[string]hostQueues) {
 	present := machines.TableOf(site.Nodes)
-	for _, name := range l.moved() {
-		host, machine := hosts[name], l.Machines[name]
-		if len(host.disabled) == 0 || slices.Contains(l.Vacated, name) { // then the drain is an earlier machine's
+	for _, name := range m.moved() {
+		host, machine := hosts[name], m.Machines[name]
+		if len(host.disabled) == 0 || slices.Contains(m.Vacated, name) { // then the drain is an earlier machine's
 			continue
 		}
 		drain := carriedDrain{machine, host.disabled}
 		if len(host.disabled) == len(host.all) {
 			drain.Queues = []string{everyQueue}
 		}
-		l.Drains = append(l.Drains, drain)
+		m.Drains = append(m.Drains, drain)
 		if _, reused := present[name]; reused || machine.Name != "" {
-			l.Vacated = append(l.Vacated, name)
+			m.Vacated = append(m.Vacated, name)
 		}
 	}
-	l.Machines = present
+	m.Machines = present
 }
 
 // instancesOf gives those of a host's queue instances that are, or are not, among the queues.
@@ -152,7 +152,7 @@ func (c Cell) disableArrivals(ctx context.Context, l *managedObjects, hosts map[
 	return c.Qmod(ctx, "-d", instances)
 }
 
-// PrepareMoves comes before DHCP and DNS hear of new names. It disables the queues of a name that the scheduler
+// PrepareMoves comes before DHCP and DNS get new names. It disables the queues of a name that the scheduler
 // has already, if a drained machine is to take it. What it cannot do without qmaster is left to the sync.
 func PrepareMoves(ctx context.Context, site *racks.Site) error {
 	l, err := readMoves(site)
@@ -255,7 +255,7 @@ func (s *syncer) finishMoves(ctx context.Context, _ map[string][]string) error {
 	return fmt.Errorf("%s stays drained while it has jobs from before its machine was renamed; apply again once they end", nodeset.Fold(l.Vacated))
 }
 
-// setMovingQuota closes just these hosts. It saves the managedObjects first, so that a kill orphans no quota.
+// setMovingQuota closes just these hosts. It saves the record first, so that a kill orphans no quota.
 func (s *syncer) setMovingQuota(ctx context.Context, hosts []string) error {
 	l := s.managedObjects
 	l.HasMovingQuota = l.HasMovingQuota || len(hosts) > 0

@@ -52,7 +52,7 @@ func (c Cell) list(ctx context.Context, option string) ([]string, error) {
 // attribute is a line of an object as qconf prints it.
 type attribute struct{ name, value string }
 
-// object is a queue, host or other thing in the scheduler. muster edits dumps of
+// object is a queue, host or other entry in the scheduler. muster edits dumps of
 // live objects, since the attributes that a file must have differ between Grid Engines.
 type object []attribute
 

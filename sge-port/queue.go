@@ -17,7 +17,7 @@ var (
 	coresOverride = regexp.MustCompile(`^\[` + coresPrefix + `[0-9]+=`)
 )
 
-// splitOverrides parts a queue's value into the default and the [HOST=VALUE] that follow it.
+// splitOverrides splits a queue's value into the default and the [HOST=VALUE] that follow it.
 func splitOverrides(value string) (common string, overrides []string) {
 	common, _, _ = strings.Cut(value, "[")
 	return strings.TrimRight(common, ", "), override.FindAllString(value, -1)
@@ -70,7 +70,8 @@ func withSlots(queue object, wanted map[string][]string) object {
 		}
 	}
 	slices.Sort(live)
-	if slices.Sort(overrides); slices.Equal(overrides, live) {
+	slices.Sort(overrides)
+	if slices.Equal(overrides, live) {
 		return queue
 	}
 	return queue.with("slots", strings.Join(append([]string{common}, overrides...), ","))

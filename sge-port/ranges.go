@@ -19,7 +19,7 @@ const (
 	unboundedSlots = "9999999"
 )
 
-// environmentSlots leaves room for hosts that the admin adds by hand, and seldom changes as the site grows.
+// environmentSlots allows for hosts that the admin adds by hand, and seldom changes as the site grows.
 func environmentSlots(site *racks.Site) string {
 	return strconv.Itoa(max(1024, 2<<bits.Len(uint(totalSlots(site)))))
 }

@@ -11,7 +11,8 @@ import (
 func (s *syncer) setTotals(ctx context.Context, _ map[string][]string) error {
 	totals := clusterTotals(s.site)
 	return s.once("global host", "complex_values", totals, func() error {
-		if s.report("keep " + count(shortSlots(s.site), "slot") + " for short jobs"); s.dryRun {
+		s.report("keep " + count(shortSlots(s.site), "slot") + " for short jobs")
+		if s.dryRun {
 			return nil
 		}
 		_, err := s.Run(ctx, "qconf", "-mattr", "exechost", "complex_values", totals, "global")
@@ -39,7 +40,7 @@ func (s *syncer) addShareTree(ctx context.Context, _ map[string][]string) error 
 	})
 }
 
-// once calls set unless the managedObjects has the value.
+// once calls set unless the value is recorded as set.
 func (s *syncer) once(kind, name, value string, set func() error) error {
 	settings := s.unapplied(kind, object{{name, value}})
 	if len(settings) == 0 {
@@ -64,7 +65,8 @@ func (s *syncer) tuneComplexes(ctx context.Context, _ map[string][]string) error
 	complexes := parseObject(dump)
 	var names []string
 	for _, setting := range settings {
-		if names = append(names, setting.name); complexes.get(setting.name) == "" {
+		names = append(names, setting.name)
+		if complexes.get(setting.name) == "" {
 			complexes = append(complexes, setting)
 		}
 	}

@@ -91,7 +91,7 @@ func CheckMunge(ctx context.Context, site *racks.Site) error {
 		return errors.New(cause + "munged is not installed: install the package munge")
 	}
 	if service.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
-		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install today's gridengine package")
+		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install the current gridengine package")
 	}
 	if saved, _ := os.ReadFile(site.State.SchedulerDescription()); len(saved) == 0 || saysMunge(saved) {
 		return nil // no node has joined without MUNGE, or an apply that was cut short has asked already

@@ -52,10 +52,10 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 		s.managedObjects.Groups[group] = true
 	}
 	s.managedObjects.QueueIsStale = s.managedObjects.QueueIsStale || s.movesWithinQueue(wanted)
-	if err := s.saveLedger(); err != nil {
+	if err := s.saveManagedObjects(); err != nil {
 		return err
 	}
-	return errors.Join(s.runSteps(ctx, wanted), s.saveLedger())
+	return errors.Join(s.runSteps(ctx, wanted), s.saveManagedObjects())
 }
 
 // step is a part of a sync. It is skipped if the step that it needs failed or was skipped.
@@ -90,7 +90,7 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		}
 		err := step.run(ctx, wanted)
 		done[step.name], faults = err == nil, append(faults, err)
-		if err != nil && !s.answers(ctx) { // each later step would wait for it in vain
+		if err != nil && !s.answers(ctx) { // each later step would only time out too
 			break
 		}
 	}
@@ -104,7 +104,7 @@ func (s *syncer) answers(ctx context.Context) bool {
 	return err == nil
 }
 
-func (s *syncer) saveLedger() error {
+func (s *syncer) saveManagedObjects() error {
 	if s.dryRun {
 		return nil
 	}
@@ -153,7 +153,8 @@ func (s *syncer) surveyGroups(ctx context.Context) error {
 
 // change reports a change and, unless this is a dry run, makes it.
 func (s *syncer) change(ctx context.Context, what string, uploads ...upload) error {
-	if s.report(what); s.dryRun {
+	s.report(what)
+	if s.dryRun {
 		return nil
 	}
 	return s.send(ctx, uploads)
@@ -161,7 +162,8 @@ func (s *syncer) change(ctx context.Context, what string, uploads ...upload) err
 
 // command is change for an option that takes names.
 func (s *syncer) command(ctx context.Context, what, option string, names ...string) error {
-	if s.report(what); s.dryRun {
+	s.report(what)
+	if s.dryRun {
 		return nil
 	}
 	var faults []error

@@ -109,7 +109,7 @@ func (c Cell) allowed(ctx context.Context, job request, all []instance) ([]insta
 		return all, nil
 	}
 	out, err := c.Run(ctx, argv...)
-	// When nothing matches, qselect fails without a word or with these.
+	// When nothing matches, qselect fails with no message or with these.
 	if err != nil && !strings.HasSuffix(err.Error(), "exit status 1") && !strings.Contains(err.Error(), "no queues remaining") {
 		return nil, fmt.Errorf("job %d: %w", job.ID, err)
 	}

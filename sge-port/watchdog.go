@@ -18,7 +18,7 @@ import (
 	"muster/internal/state"
 )
 
-// No time limit on a command tells a hung qmaster from one with much to do. But qping is answered by
+// No time limit on a command can distinguish a hung qmaster from a busy one. But qping is answered by
 // a thread that does none of the work, so a command runs on for as long as qping is answered.
 const (
 	// pingEvery is also the wait before the first ping, so a quick command costs none.

@@ -61,7 +61,7 @@ func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error
 	for _, place := range places {
 		job := now.Waiting[place]
 		answer := Answer{Job: job.Job}
-		if answer.Cause, answer.Text = whyBarred(job, more[job.ID]); answer.Cause == "" {
+		if answer.Cause, answer.Text = whyNotEligible(job, more[job.ID]); answer.Cause == "" {
 			allowed, err := c.allowed(ctx, job, now.Instances)
 			if err != nil {
 				return nil, err
@@ -101,8 +101,8 @@ func say(format string, args ...any) []string {
 	return strings.Split(fmt.Sprintf(format, args...), "\n")
 }
 
-// whyBarred finds what keeps the scheduler from even looking at the job.
-func whyBarred(job request, more details) (cause string, text []string) {
+// whyNotEligible finds what keeps the scheduler from even looking at the job.
+func whyNotEligible(job request, more details) (cause string, text []string) {
 	before := slices.Concat(job.Predecessors, job.ArrayBefore)
 	switch start := time.Unix(more.NotBefore, 0); {
 	case strings.Contains(job.State, "E"):

@@ -53,7 +53,7 @@ func whyNoCapacity(job request, queues []instance, ahead []request, remarks []st
 			"If it is short, submit it again with -l h_rt=H:MM:SS.", need, left.amount(longSlots))
 	}
 	if wide, found := reserver(ahead, usable, remarks); found {
-		return "reserved", say("The free slots are being gathered for job %d of %s, which is ahead and needs %d.\n"+
+		return "reserved", say("The free slots are being reserved for job %d of %s, which is ahead and needs %d.\n"+
 			"A job may use them meanwhile if its -l h_rt shows that it will end in time.", wide.ID, wide.Owner, wide.Slots)
 	}
 	if len(remarks) == 0 {
@@ -95,7 +95,7 @@ func (list resources) has(name string) bool {
 	return slices.ContainsFunc(list, func(r resource) bool { return r.Name == name })
 }
 
-// inService parts the queues that take jobs from the others, of which it gives a line for each cause.
+// inService separates the queues that take jobs from the others, of which it gives a line for each cause.
 func inService(queues []instance) (usable []instance, out []string) {
 	nodes := map[string][]string{}
 	for _, q := range queues {
@@ -132,11 +132,11 @@ func reserver(ahead []request, usable []instance, remarks []string) (request, bo
 	return request{}, false
 }
 
-func count(number int, thing string) string {
+func count(number int, noun string) string {
 	if number != 1 {
-		thing += "s"
+		noun += "s"
 	}
-	return fmt.Sprintf("%d %s", number, thing)
+	return fmt.Sprintf("%d %s", number, noun)
 }
 
 func size(bytes float64) string {

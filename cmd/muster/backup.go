@@ -106,7 +106,7 @@ func backupVerifyCommand() *cobra.Command {
 			return printLines([]string{fmt.Sprintf("%d restored files agree with their originals", agreed)})
 		}),
 	}
-	command.Flags().Uint16Var(&count, "files", 50, "the number `N` of files to draw from each job")
+	command.Flags().Uint16Var(&count, "files", 50, "the number `N` of files to sample from each job")
 	return command
 }
 

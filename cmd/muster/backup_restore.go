@@ -62,6 +62,6 @@ then apply. The machine needs the head's name, address and packages. VOLUMES is 
 		},
 	}
 	command.Flags().StringVar(&options.Tape, "tape", "", "the `LABEL` of the last tape written, which is in the drive")
-	command.Flags().BoolVar(&options.Force, "force", false, "go on although there is a site, as after a rebuild that was cut short")
+	command.Flags().BoolVar(&options.Force, "force", false, "overwrite an existing site, such as an interrupted rebuild leaves")
 	return command
 }

@@ -21,7 +21,7 @@ func imageBuildCommand() *cobra.Command {
 		Use:   "build NAME (--sets DIR | --release VERSION)",
 		Short: "Make a new image from FreeBSD's release sets",
 		Long: `Make a whole new image from release sets and a nanobsd-style config.
-Nothing boots it until "muster image use" says so. A failed build leaves only its logs.`,
+No node boots it until "muster image use" selects it. A failed build leaves only its logs.`,
 		Example: "  muster image build 15.1-a --release 15.1 -c image.conf",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {

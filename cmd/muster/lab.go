@@ -42,8 +42,8 @@ func labExecCommand() *cobra.Command {
 func labPlugCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "plug MAC...",
-		Short: "Rack blank machines in the lab and power them on",
-		Long:  "Rack blank machines in the lab and power them on. Each boots once `muster node add` has its MAC.",
+		Short: "Add blank machines to the lab and power them on",
+		Long:  "Add blank machines to the lab and power them on. Each boots once `muster node add` has its MAC.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, macs []string) error {
 			var faults []error

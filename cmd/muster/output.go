@@ -34,7 +34,8 @@ func printTable(rows [][]string) error {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			if cells[i] = strings.Map(blankControl, cell); cell == "" {
+			cells[i] = strings.Map(blankControl, cell)
+			if cell == "" {
 				cells[i] = "-"
 			}
 		}

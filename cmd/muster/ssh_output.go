@@ -69,7 +69,7 @@ func (f *sshFlags) fanOut(ctx context.Context, sets []string, work nodeWork) err
 	return err
 }
 
-// stdoutIsPipe tells that another program may be printing on the terminal, over a progress line.
+// stdoutIsPipe says whether another program may be printing on the terminal, over a progress line.
 func stdoutIsPipe() bool {
 	info, err := os.Stdout.Stat()
 	return err == nil && info.Mode()&(fs.ModeNamedPipe|fs.ModeSocket) != 0

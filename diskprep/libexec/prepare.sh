@@ -13,7 +13,7 @@ for part in labels inspect partition mount; do
 	# shellcheck source=/dev/null
 	. "$diskprep_libexec/$part.subr"
 done
-# The tools' chatter must not be taken for the outcome.
+# The tools' output must not be taken for the outcome.
 exec 3>&1 >&2
 
 disk=

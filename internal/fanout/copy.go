@@ -20,7 +20,7 @@ var receiveScript string
 // Copy puts the file or directory source at dest on each target, or inside dest
 // if that is a directory, as cp -R would. Modes and symbolic links are kept; the
 // owner is the login user. A node changes nothing until it has received everything,
-// and then replaces each file by a rename. The nodes' complaints go to sink.
+// and then replaces each file by a rename. The nodes' error output goes to sink.
 func Copy(ctx context.Context, targets []Target, source, dest string, options Options, sink Sink) ([]Result, error) {
 	if dest == "" {
 		return nil, errors.New("the destination is empty")
@@ -31,7 +31,7 @@ func Copy(ctx context.Context, targets []Target, source, dest string, options Op
 	}
 
 	// Reading the source once gives every node the same, even if it changes meanwhile.
-	input := &tape{spool: new(spool)}
+	input := &stream{spool: new(spool)}
 	defer input.spool.close()
 	if _, err := io.WriteString(input, scriptLine(receiveScript, dest, name)); err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Copy(ctx context.Context, targets []Target, source, dest string, options Op
 	if err := writeArchive(ctx, input, source); err != nil {
 		return nil, err
 	}
-	return job{command: runFirstLine, input: input.play, sink: sink}.runAll(ctx, targets, options)
+	return job{command: runFirstLine, input: input.writeTo, sink: sink}.runAll(ctx, targets, options)
 }
 
 // writeArchive writes the archive that receive.sh expects.

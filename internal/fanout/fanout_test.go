@@ -98,7 +98,7 @@ func TestADroppedConnectionIsTriedAgain(t *testing.T) {
 
 func TestFanoutIsReachedAndNotPassed(t *testing.T) {
 	options := serve(t)
-	options.Fanout, options.CommandTimeout = 3, patience
+	options.Fanout, options.CommandTimeout = 3, loginLimit
 	// The first three wait for each other; all count who else is running.
 	outputs := gather(t, 7, nodeNumber+"cd "+t.TempDir()+`; touch came.$n here.$n
 		until [ -f came.1 -a -f came.2 -a -f came.3 ]; do sleep 0.05; done

@@ -17,9 +17,9 @@ type Output struct {
 
 // Gather is Run for commands that print little. It returns an Output for each target, in order.
 func Gather(ctx context.Context, targets []Target, command string, options Options) ([]Output, error) {
-	sink := make(headSink, len(targets))
+	sink := make(gatherSink, len(targets))
 	for _, target := range targets {
-		sink[target.Name] = new(heads)
+		sink[target.Name] = new(nodeBuffers)
 	}
 	results, err := Run(ctx, targets, command, options, sink)
 	if err != nil {
@@ -36,25 +36,25 @@ func Gather(ctx context.Context, targets []Target, command string, options Optio
 	return outputs, nil
 }
 
-type headSink map[string]*heads
+type gatherSink map[string]*nodeBuffers
 
-type heads struct{ stdout, stderr head }
+type nodeBuffers struct{ stdout, stderr limitedBuffer }
 
-func (s headSink) Open(node string) (stdout, stderr io.WriteCloser) {
+func (s gatherSink) Open(node string) (stdout, stderr io.WriteCloser) {
 	return &s[node].stdout, &s[node].stderr
 }
 
-// A head keeps the start of a stream.
-type head struct {
+// A limitedBuffer keeps the start of a stream.
+type limitedBuffer struct {
 	data      []byte
 	truncated bool
 }
 
-func (h *head) Write(p []byte) (int, error) {
-	room := GatherLimit - len(h.data)
-	h.data = append(h.data, p[:min(room, len(p))]...)
-	h.truncated = h.truncated || len(p) > room
+func (b *limitedBuffer) Write(p []byte) (int, error) {
+	free := GatherLimit - len(b.data)
+	b.data = append(b.data, p[:min(free, len(p))]...)
+	b.truncated = b.truncated || len(p) > free
 	return len(p), nil
 }
 
-func (*head) Close() error { return nil }
+func (*limitedBuffer) Close() error { return nil }

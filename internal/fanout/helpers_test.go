@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-const patience = time.Minute
+const loginLimit = time.Minute
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -29,7 +29,7 @@ func must(t *testing.T, err error) {
 
 func serve(t *testing.T, settings ...string) Options {
 	server := sshtest.New(t, 22, settings...)
-	return Options{KeyFiles: []string{server.KeyFile}, KnownHostsFiles: []string{server.KnownHostsFile}, ConnectTimeout: patience}
+	return Options{KeyFiles: []string{server.KeyFile}, KnownHostsFiles: []string{server.KnownHostsFile}, ConnectTimeout: loginLimit}
 }
 
 func nodes(count int) []Target {
@@ -70,7 +70,7 @@ func sh(t *testing.T, dir, script string) string {
 
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(loginLimit); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Errorf("gave up waiting until %s", what)
 			return

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 )
 
-// loadKeys returns the keys to log in with, and a function that lets go of ssh-agent.
+// loadKeys returns the keys to log in with, and a function that disconnects from ssh-agent.
 func loadKeys(files []string) (keys []ssh.Signer, release func(), err error) {
 	whyNone := errors.New("no SSH key: there is no key file, and none in ssh-agent")
 	for _, file := range files {

@@ -60,7 +60,7 @@ func TestNothingRunsOnANodeWithTheWrongKey(t *testing.T) {
 	dir := t.TempDir()
 	other, err := sshtest.WriteKey(filepath.Join(t.TempDir(), "other"))
 	must(t, err)
-	options := Options{KeyFiles: []string{server.KeyFile}, ConnectTimeout: patience}
+	options := Options{KeyFiles: []string{server.KeyFile}, ConnectTimeout: loginLimit}
 	options.KnownHostsFiles = []string{tempFile(t, fmt.Sprintf("n1 %s\nn2 %s\n", server.HostKey, other))}
 	checkSummary(t, gather(t, 3, nodeNumber+"touch "+dir+"/$n", options),
 		"n2: unreachable: "+ErrHostKeyChanged.Error(), "n3: unreachable: "+ErrHostUnknown.Error())

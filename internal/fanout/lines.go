@@ -23,18 +23,18 @@ func NewLines(stdout, stderr io.Writer) *Lines {
 // Open implements Sink.
 func (l *Lines) Open(node string) (stdout, stderr io.WriteCloser) {
 	label := node + ": "
-	return &lineWriter{&l.mutex, l.stdout, label, tape{spool: &l.spool}},
-		&lineWriter{&l.mutex, l.stderr, label, tape{spool: &l.spool}}
+	return &lineWriter{&l.mutex, l.stdout, label, stream{spool: &l.spool}},
+		&lineWriter{&l.mutex, l.stderr, label, stream{spool: &l.spool}}
 }
 
-// Close frees the room that long lines took.
+// Close frees the space that long lines took.
 func (l *Lines) Close() { l.spool.close() }
 
 type lineWriter struct {
 	mutex      *sync.Mutex
 	out        *bufio.Writer
 	label      string
-	unfinished tape
+	unfinished stream
 }
 
 func (w *lineWriter) Write(p []byte) (int, error) {
@@ -56,7 +56,7 @@ func (w *lineWriter) print(lines []byte) error {
 	for line := range bytes.Lines(lines) {
 		_, _ = w.out.WriteString(w.label)
 		if !w.unfinished.empty() {
-			if err := w.unfinished.play(w.out); err != nil {
+			if err := w.unfinished.writeTo(w.out); err != nil {
 				return err
 			}
 			w.unfinished.chunks, w.unfinished.tail = nil, w.unfinished.tail[:0]

@@ -91,7 +91,7 @@ func TestLargeEqualOutputsAreStoredOnce(t *testing.T) {
 	}
 }
 
-func TestNoRoomToSpoolIsAnError(t *testing.T) {
+func TestNoSpaceToSpoolIsAnError(t *testing.T) {
 	t.Setenv("TMPDIR", "/nonexistent")
 	stdout, _ := new(Recorder).Open("n1")
 	if _, err := io.WriteString(stdout, noise(0, spoolMemory+chunkSize)); err == nil || !strings.Contains(err.Error(), "TMPDIR") {

@@ -32,7 +32,7 @@ func TestSocketWaitsForAStuckSinkAndForNothingElse(t *testing.T) {
 	must(t, sinkOut.Close())
 	select {
 	case <-done:
-	case <-time.After(patience):
+	case <-time.After(loginLimit):
 		t.Fatal("the socket still waits")
 	}
 }

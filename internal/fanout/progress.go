@@ -30,7 +30,7 @@ type Progress struct {
 	timer         *time.Timer
 }
 
-// StartProgress draws the line on a terminal so many columns wide, until Stop.
+// StartProgress draws the line on a terminal of the given width, until Stop.
 func StartProgress(terminal io.Writer, columns int, targets []Target) *Progress {
 	p := &Progress{terminal: terminal, columns: columns, total: len(targets), waiting: map[string]bool{}}
 	for _, target := range targets {
@@ -52,7 +52,7 @@ func (p *Progress) Done(result Result) {
 	}
 }
 
-// Stop erases the line for good.
+// Stop erases the line and stops drawing it.
 func (p *Progress) Stop() {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
@@ -61,7 +61,7 @@ func (p *Progress) Stop() {
 	p.erase()
 }
 
-// Above wraps a writer to the same terminal, so that the line gives way to it.
+// Above wraps a writer to the same terminal, so that output appears above the line.
 func (p *Progress) Above(w io.Writer) io.Writer { return aboveProgress{p, w} }
 
 type aboveProgress struct {

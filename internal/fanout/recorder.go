@@ -18,7 +18,7 @@ import (
 // ready for use, and must be closed.
 type Recorder struct {
 	mutex          sync.Mutex
-	stdout, stderr map[string]*tape
+	stdout, stderr map[string]*stream
 	spool          spool
 }
 
@@ -27,9 +27,9 @@ func (r *Recorder) Open(node string) (stdout, stderr io.WriteCloser) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.stdout == nil {
-		r.stdout, r.stderr = map[string]*tape{}, map[string]*tape{}
+		r.stdout, r.stderr = map[string]*stream{}, map[string]*stream{}
 	}
-	r.stdout[node], r.stderr[node] = &tape{spool: &r.spool}, &tape{spool: &r.spool}
+	r.stdout[node], r.stderr[node] = &stream{spool: &r.spool}, &stream{spool: &r.spool}
 	return r.stdout[node], r.stderr[node]
 }
 
@@ -44,14 +44,14 @@ func (r *Recorder) WriteGrouped(stdout, stderr io.Writer) error {
 	return writeGroups(stderr, r.stderr)
 }
 
-func writeGroups(w io.Writer, tapes map[string]*tape) error {
+func writeGroups(w io.Writer, streams map[string]*stream) error {
 	var order []string
 	nodesOf := map[string][]string{}
-	for _, node := range slices.SortedFunc(maps.Keys(tapes), nodeset.Compare) {
-		if tapes[node].empty() {
+	for _, node := range slices.SortedFunc(maps.Keys(streams), nodeset.Compare) {
+		if streams[node].empty() {
 			continue
 		}
-		key := fmt.Sprint(tapes[node].chunks)
+		key := fmt.Sprint(streams[node].chunks)
 		if nodesOf[key] == nil {
 			order = append(order, key)
 		}
@@ -63,7 +63,7 @@ func writeGroups(w io.Writer, tapes map[string]*tape) error {
 		nodes := nodesOf[key]
 		_, _ = fmt.Fprintf(out, "%s\n%s\n%s\n", rule, label(nodes), rule)
 		var last lastByte
-		if err := tapes[nodes[0]].play(io.MultiWriter(out, &last)); err != nil {
+		if err := streams[nodes[0]].writeTo(io.MultiWriter(out, &last)); err != nil {
 			return err
 		}
 		if last != '\n' {
@@ -125,13 +125,13 @@ func (r *Recorder) WriteJSON(w io.Writer, results []Result) error {
 	return out.Flush()
 }
 
-// text returns a whole tape; a node that never started has none.
-func text(t *tape) (string, error) {
-	if t == nil {
+// text returns a whole stream; a node that never started has none.
+func text(s *stream) (string, error) {
+	if s == nil {
 		return "", nil
 	}
 	var all strings.Builder
-	all.Grow(max(0, len(t.chunks)-1) * chunkSize)
-	err := t.play(&all)
+	all.Grow(max(0, len(s.chunks)-1) * chunkSize)
+	err := s.writeTo(&all)
 	return all.String(), err
 }

@@ -81,7 +81,7 @@ func (j job) execute(conn *connection, channel ssh.Channel, requests <-chan *ssh
 	var streams errgroup.Group
 	sendInput := func(first string) {
 		streams.Go(func() error {
-			// A command need not read its input: its exit status says how it fared.
+			// A command need not read its input: its exit status says whether it succeeded.
 			_, _ = io.WriteString(channel, first)
 			if j.input != nil {
 				_ = j.input(channel)
@@ -130,7 +130,7 @@ func (r *Result) record(request *ssh.Request) {
 	}
 }
 
-// isOpenSSH tells a server that is known to start each command in a session of its own, with setsid.
+// isOpenSSH recognizes a server that is known to start each command in a session of its own, with setsid.
 func (c *connection) isOpenSSH() bool {
 	return bytes.HasPrefix(c.ServerVersion(), []byte("SSH-2.0-OpenSSH"))
 }

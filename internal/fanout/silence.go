@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-// ErrSilent matches the cause of an Unreachable node that gave no sign of life, as one that is off.
+// ErrSilent matches the cause of an Unreachable node that did not answer at all, such as one that is off.
 // A node that refuses the connection, or accepts it and then hangs, is up.
 var ErrSilent = errors.New("the node is silent")
 

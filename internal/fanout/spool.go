@@ -16,7 +16,7 @@ const (
 
 // A spool keeps streams of any length in little memory. It cuts them into chunks
 // and stores each distinct chunk once, so that a thousand nodes which print the
-// same take the room of one. The zero value is ready for use.
+// same take the space of one. The zero value is ready for use.
 type spool struct {
 	mutex    sync.Mutex
 	ids      map[[sha256.Size]byte]int32
@@ -45,7 +45,7 @@ func (s *spool) store(data []byte) (int32, error) {
 		stored.data = append(stored.data, data...)
 		s.inMemory += len(data)
 	} else if err := s.appendToFile(data); err != nil {
-		return 0, fmt.Errorf("no room for temporary data (TMPDIR chooses the place): %w", err)
+		return 0, fmt.Errorf("no space for temporary data (TMPDIR chooses the place): %w", err)
 	}
 	if s.ids == nil {
 		s.ids = map[[sha256.Size]byte]int32{}
@@ -80,19 +80,19 @@ func (s *spool) close() {
 	}
 }
 
-// A tape is one stream in a spool. Once closed, equal streams have equal chunks.
-type tape struct {
+// A stream is a sequence of bytes in a spool. Once closed, equal streams have equal chunks.
+type stream struct {
 	spool  *spool
 	chunks []int32
 	tail   []byte // the bytes after the last chunk
 }
 
-func (t *tape) Write(p []byte) (int, error) {
+func (s *stream) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
-		n := min(len(rest), chunkSize-len(t.tail))
-		t.tail, rest = append(t.tail, rest[:n]...), rest[n:]
-		if len(t.tail) == chunkSize {
-			if err := t.cut(); err != nil {
+		n := min(len(rest), chunkSize-len(s.tail))
+		s.tail, rest = append(s.tail, rest[:n]...), rest[n:]
+		if len(s.tail) == chunkSize {
+			if err := s.cut(); err != nil {
 				return 0, err
 			}
 		}
@@ -100,33 +100,33 @@ func (t *tape) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tape) cut() error {
-	id, err := t.spool.store(t.tail)
+func (s *stream) cut() error {
+	id, err := s.spool.store(s.tail)
 	if err == nil {
-		t.chunks, t.tail = append(t.chunks, id), t.tail[:0]
+		s.chunks, s.tail = append(s.chunks, id), s.tail[:0]
 	}
 	return err
 }
 
-func (t *tape) Close() error {
-	if len(t.tail) > 0 {
-		if err := t.cut(); err != nil {
+func (s *stream) Close() error {
+	if len(s.tail) > 0 {
+		if err := s.cut(); err != nil {
 			return err
 		}
 	}
-	t.tail = nil
+	s.tail = nil
 	return nil
 }
 
-func (t *tape) empty() bool { return len(t.chunks) == 0 && len(t.tail) == 0 }
+func (s *stream) empty() bool { return len(s.chunks) == 0 && len(s.tail) == 0 }
 
-// play writes the stream to w. Several goroutines may play one tape.
-func (t *tape) play(w io.Writer) error {
+// writeTo copies the stream to w. Several goroutines may call it at once.
+func (s *stream) writeTo(w io.Writer) error {
 	var buffer []byte
-	for _, id := range t.chunks {
-		t.spool.mutex.Lock()
-		stored, file := t.spool.chunks[id], t.spool.file
-		t.spool.mutex.Unlock()
+	for _, id := range s.chunks {
+		s.spool.mutex.Lock()
+		stored, file := s.spool.chunks[id], s.spool.file
+		s.spool.mutex.Unlock()
 		if stored.data == nil {
 			if buffer == nil {
 				buffer = make([]byte, chunkSize)
@@ -140,9 +140,9 @@ func (t *tape) play(w io.Writer) error {
 			return err
 		}
 	}
-	if len(t.tail) == 0 {
+	if len(s.tail) == 0 {
 		return nil
 	}
-	_, err := w.Write(t.tail)
+	_, err := w.Write(s.tail)
 	return err
 }

@@ -18,9 +18,9 @@ const stopGrace = 3 * time.Second
 
 var errNotStopped = errors.New("the node did not confirm that it stopped the command")
 
-// stop ends the command, which a mere hang-up would leave running, and then the connection.
-// It fails if the command may still run. patience is how long a second login may take.
-func (c *connection) stop(channel ssh.Channel, patience time.Duration) error {
+// stop ends the command, which a hang-up alone would leave running, and then the connection.
+// It fails if the command may still run. loginLimit is how long a second login may take.
+func (c *connection) stop(channel ssh.Channel, loginLimit time.Duration) error {
 	defer c.hangUp()
 	session := c.gate.close()
 	loginTime := time.Duration(c.loginTime.Load())
@@ -40,7 +40,7 @@ func (c *connection) stop(channel ssh.Channel, patience time.Duration) error {
 	if signalled {
 		args = append(args, args[0])
 	}
-	limit.Reset(patience + 2*loginTime)
+	limit.Reset(loginLimit + 2*loginTime)
 	if !c.runStopScript(args...) {
 		return errNotStopped
 	}

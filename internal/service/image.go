@@ -28,7 +28,7 @@ func PredatesMunge(rcScript string) bool {
 // CheckImageMunge refuses an image whose execd could not join this site's qmaster.
 func CheckImageMunge(site *racks.Site, name string) error {
 	if site.Munge && site.Services.Scheduler && PredatesMunge(site.State.ImageRoot(name, "etc/local/rc.d/sge_execd")) {
-		return fmt.Errorf("the image %s has a Grid Engine without MUNGE, and %s says munge = true: build an image with today's gridengine and munge packages", name, racks.SettingsFile)
+		return fmt.Errorf("the image %s has a Grid Engine without MUNGE, and %s says munge = true: build an image with the current gridengine and munge packages", name, racks.SettingsFile)
 	}
 	return nil
 }

@@ -7,14 +7,14 @@ import (
 	"muster/lab"
 )
 
-// WithoutMunge gives a script that runs a command against a private copy of the cell that is set to send a bare claim.
+// WithoutMunge gives a script that runs a command against a private copy of the cell that is set to send no credential.
 func WithoutMunge(cell, command string) string {
 	return `root=$(mktemp -d); mkdir -p $root/default/common; cp ` + cell + `/act_qmaster $root/default/common
 sed 's/^security_mode.*/security_mode none/' ` + cell + `/bootstrap >$root/default/common/bootstrap
 SGE_ROOT=$root ` + command
 }
 
-// CheckNoCredentialChangesNothing sends bare claims among root's requests, whose name qmaster might still hold.
+// CheckNoCredentialChangesNothing sends requests with no credential between root's, whose name qmaster might still hold.
 func (l *Lab) CheckNoCredentialChangesNothing(t *testing.T, cell string) {
 	t.Helper()
 	for range 6 {

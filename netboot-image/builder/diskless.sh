@@ -11,7 +11,7 @@ install_node_file() {
 }
 
 # Settings go in the defaults files, which leaves rc.conf and loader.conf to
-# the site and lets them have the last word.
+# the site and lets those override them.
 setup_nanobsd_etc() {
 	tgt_dir etc/local usr/local
 	tgt_dir2symlink usr/local/etc ../../etc/local

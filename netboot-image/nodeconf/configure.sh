@@ -1,12 +1,12 @@
 #!/bin/sh
 # usage: sh configure ADDRESS
 #
-# Fills a node's /etc from the directory that this script stands in. A node runs it
+# Fills a node's /etc from the directory that holds this script. A node runs it
 # early in every boot, with only /etc writable, and may run it again at any time.
 #
 #   nodes/A.B.C    a line for each node of that /24: address, name, profile, host key
-#   profiles/P/    rc.conf and fstab of like nodes, and their overlays' names
-#   common/        files for every node's /etc
+#   profiles/P/    rc.conf and fstab of similar nodes, and their overlays' names
+#   common/        files forevery node's /etc
 #   overlays/O/    the admin's files for /etc, of "all", a group or one node
 #   health/        the image and the memory that each node should have
 #
@@ -17,14 +17,14 @@ umask 022
 conf=${0%/*}
 address=$1
 
-# lay FROM TO: copy a tree's files, with their modes. A directory that exists keeps its own mode.
-lay() {
+# copy_tree FROM TO: copy a tree's files, with their modes. A directory that exists keeps its own mode.
+copy_tree() {
 	[ -d "$1" ] || return 0
 	[ -d "$2" ] || mkdir -m 755 "$2"
-	# sh has no local variables, so the files gather behind the two arguments.
+	# sh has no local variables, so the files are appended to the two arguments.
 	for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do
 		if [ -d "$entry" ]; then
-			lay "$entry" "$2/${entry##*/}"
+			copy_tree "$entry" "$2/${entry##*/}"
 		elif [ -f "$entry" ]; then
 			set -- "$@" "$entry"
 		fi
@@ -52,7 +52,7 @@ if [ -z "$name" ]; then
 	exit 1
 fi
 
-lay "$conf/common" /etc
+copy_tree "$conf/common" /etc
 {
 	echo "hostname=$name"
 	cat "$conf/profiles/$profile/rc.conf"
@@ -67,9 +67,9 @@ mv /etc/fstab.new /etc/fstab
 )
 
 while read -r overlay; do
-	lay "$conf/overlays/$overlay/etc" /etc
+	copy_tree "$conf/overlays/$overlay/etc" /etc
 done <"$conf/profiles/$profile/overlays"
-lay "$conf/overlays/$name/etc" /etc
+copy_tree "$conf/overlays/$name/etc" /etc
 
 for hook in /etc/muster/configure.d/*.sh; do
 	# shellcheck source=/dev/null

@@ -95,7 +95,7 @@ func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Ser
 	}
 }
 
-// fstab mounts in the background if a server is away, so that it cannot halt a boot.
+// fstab mounts in the background if a server is down, so that it cannot halt a boot.
 func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
 	for _, mount := range profile.Mounts {
 		server, path := mount.Origin()
@@ -106,7 +106,8 @@ func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
 		if mount.ReadOnly {
 			options = "ro"
 		}
-		if options += ",nolockd,bg,failok"; mount.Options != "" {
+		options += ",nolockd,bg,failok"
+		if mount.Options != "" {
 			options += "," + mount.Options
 		}
 		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", server, path, mount.Path, options)

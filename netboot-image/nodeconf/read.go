@@ -34,7 +34,7 @@ type ServedMount struct {
 // ReadServed reads the settings back. Before the first apply they are empty.
 func ReadServed(site *racks.Site) (Served, error) {
 	var faults []error
-	// lines gives a file's lines as fields, but for those with too few.
+	// lines gives a file's lines as fields, except lines with too few.
 	lines := func(fields int, path ...string) (found [][]string) {
 		data, err := os.ReadFile(site.State.NodeConf(filepath.Join(path...)))
 		if !errors.Is(err, fs.ErrNotExist) {

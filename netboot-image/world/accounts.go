@@ -87,8 +87,8 @@ func (t table) idOr(name string, fallback int) int {
 	return fallback
 }
 
-// claim checks the number that a new account asks for, or picks a free one.
-func (t table) claim(name, id string) (string, error) {
+// chooseID checks the number that a new account asks for, or picks a free one.
+func (t table) chooseID(name, id string) (string, error) {
 	if id == "" {
 		free := lastSystemID
 		for t.find(2, strconv.Itoa(free)) != nil {
@@ -109,7 +109,7 @@ func (a *accounts) addGroup(name, gid string) error {
 	if a.groups.has(name) {
 		return nil
 	}
-	gid, err := a.groups.claim(name, gid)
+	gid, err := a.groups.chooseID(name, gid)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (a *accounts) addUser(u user) error {
 	if a.users.has(u.name) {
 		return nil
 	}
-	uid, err := a.users.claim(u.name, u.uid)
+	uid, err := a.users.chooseID(u.name, u.uid)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (a *accounts) runPw(script string) ([]user, error) {
 		arguments := pwArguments(command[3])
 		name := arguments["-n"]
 		if strings.Contains(name, "$") {
-			continue // only running the script would tell
+			continue // the value is known only when the script runs
 		}
 		var err error
 		switch command[1] + command[2] {

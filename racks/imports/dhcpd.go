@@ -48,7 +48,7 @@ func readDhcpd(r *reader, text string) error {
 		case s.end == ';' && host != nil && host.depth == len(opened):
 			err = host.read(r, s)
 		case s.end == ';' && host == nil && s.startsWith("hardware"):
-			err = r.fault(s.line, "a hardware statement stands outside any host")
+			err = r.fault(s.line, "a hardware statement is outside any host")
 		case s.end == ';':
 		case len(s.words) > 0:
 			err = r.missingSemicolon(s)
@@ -95,8 +95,11 @@ func (h *dhcpdHost) read(r *reader, s statement) error {
 		}
 		if !looksLikeAddress(s.words[1]) {
 			r.note(s.line, "did not look up %s: host %s gets an address from the site", s.words[1], h.label)
-		} else if h.ip = s.words[1]; len(s.words) > 2 {
-			r.note(s.line, "host %s has several addresses: took the first, %s", h.label, h.ip)
+		} else {
+			h.ip = s.words[1]
+			if len(s.words) > 2 {
+				r.note(s.line, "host %s has several addresses: took the first, %s", h.label, h.ip)
+			}
 		}
 		return h.once(r, s.line, "fixed-address")
 	}

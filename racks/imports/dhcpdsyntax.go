@@ -46,7 +46,8 @@ func dhcpdStatements(text string) iter.Seq[statement] {
 			text, line = text[length:], line+strings.Count(token, "\n")
 			switch {
 			case token == ";" || token == "{" || token == "}":
-				if s.end = token[0]; !yield(s) {
+				s.end = token[0]
+				if !yield(s) {
 					return
 				}
 				s = statement{}

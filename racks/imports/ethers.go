@@ -2,7 +2,7 @@ package imports
 
 import "strings"
 
-// ethersFields splits a line, less its comment.
+// ethersFields splits a line, without its comment.
 func ethersFields(line string) []string {
 	line, _, _ = strings.Cut(line, "#")
 	return strings.Fields(line)

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// sniffLength is how much of a file's start tells its format.
+	// sniffLength is how much of a file's start is used to detect its format.
 	sniffLength = 256 << 10
 
 	maxLines = 1_000_000
@@ -21,7 +21,7 @@ const (
 	maxMessage  = 300
 )
 
-// Read turns a file's text into a table. It tells the format by the content:
+// Read turns a file's text into a table. It detects the format from the content:
 // CSV, ISC dhcpd.conf, Warewulf's nodes.conf, a switch's MAC table, or ethers.
 // The notes say what it skipped and why, also when that leaves no rows.
 func Read(source, text string) (table *racks.Table, notes []string, err error) {
@@ -90,7 +90,7 @@ func (r *reader) note(line int, format string, args ...any) {
 	r.notes = append(r.notes, r.fault(line, format, args...).Error())
 }
 
-// shortName drops the domain, which is the site's to give. An address stays
+// shortName drops the domain, since the site sets its own. An address stays
 // whole, so that it is refused as a name under its own spelling.
 func shortName(host string) string {
 	name, _, _ := strings.Cut(host, ".")

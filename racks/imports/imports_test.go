@@ -87,7 +87,7 @@ func TestSmallCases(t *testing.T) {
 		{"host a { " + ethernet + ";\nhost b { }", "error f:1: the { of host a is not closed"},
 		{"group {\nhost a { " + ethernet + "; }", "error f:1: a { is not closed"},
 		{"host a { }\n}", "error f:2: a } has no {"},
-		{"hots a {\n" + ethernet + "; }", "error f:2: a hardware statement stands outside"},
+		{"hots a {\n" + ethernet + "; }", "error f:2: a hardware statement is outside"},
 		{"host a {\nfilename \"x;\n}", "error f:2: a quote is not closed"},
 		{"nodes:\n  n1:\n\tx: y\n", "error f: as Warewulf's nodes.conf: yaml: line 3"},
 		{"nodes:\n  n1:\n    profiles: 7\n", "error f: as Warewulf's nodes.conf: line 3"},

@@ -48,7 +48,7 @@ func (r *reader) switchPorts(text string) (map[string]switchPort, error) {
 			if row.ports != nil {
 				return nil, r.fault(row.line, "%q is not a MAC address", row.mac)
 			}
-		case row.own, err != nil: // Well spelled, so it is zero, broadcast or multicast.
+		case row.own, err != nil: // Well formed, so it is zero, broadcast or multicast.
 		case len(row.ports) == 0:
 			r.note(row.line, "skipped %s: it has no port", mac)
 		case len(row.ports) > 1:

@@ -12,7 +12,7 @@ import (
 // A row is therefore read by the shape of its words, not by their places.
 var (
 	macSpelling = regexp.MustCompile(`^(?i)([0-9a-f]{1,2}([:-][0-9a-f]{1,2}){5}|[0-9a-f]{4}([.-][0-9a-f]{4}){2}|[0-9a-f]{6}-?[0-9a-f]{6})$`)
-	// macLike also takes a damaged MAC, so that its row is refused and not passed over.
+	// macLike also takes a damaged MAC, so that its row is refused and not skipped.
 	macLike     = regexp.MustCompile(`^(\w{1,3}(:\w{1,3}){4,6}|\w{2}(-\w{2}){5}|\w{3,5}(\.\w{3,5}){2}|\w{4}(-\w{4}){2}|[[:xdigit:]]{5,7}-\w{5,7})$`)
 	procurveMAC = regexp.MustCompile(`^\w{6}-\w{6}$`)
 	// portName takes Gi1/0/7, Port-channel1, xe-0/0/3:0.0 and 1/1/30, but no bare number.
@@ -25,8 +25,8 @@ var (
 	portFollowsMAC  = regexp.MustCompile(`(?i)mac address\s+(located on )?port`)
 	multicastStarts = regexp.MustCompile(`(?i)^\s*multicast (mac address table|entries)`)
 	multicastEnds   = regexp.MustCompile(`(?i)^\s*(mac address table|unicast entries)`)
-	// terminalLitter is what a pager leaves in a captured session.
-	terminalLitter = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|(?i)-+ ?\(?more[^-]*-+`)
+	// pagerOutput is what a pager leaves in a captured session.
+	pagerOutput = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|(?i)-+ ?\(?more[^-]*-+`)
 )
 
 // A switchRow is a line of a MAC table, outside its multicast part.
@@ -85,12 +85,12 @@ func switchRows(text string) iter.Seq[switchRow] {
 }
 
 func switchWords(line string) []string {
-	return strings.FieldsFunc(terminalLitter.ReplaceAllString(line, " "), func(r rune) bool {
+	return strings.FieldsFunc(pagerOutput.ReplaceAllString(line, " "), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r) || r == ','
 	})
 }
 
-// portsIn returns the first run of port names, less the logical unit that Junos adds.
+// portsIn returns the first run of port names, without the logical unit that Junos adds.
 func portsIn(words []string) (ports []string) {
 	for _, word := range words {
 		if portName.MatchString(word) && !macSpelling.MatchString(word) {

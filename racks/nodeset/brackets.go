@@ -21,7 +21,8 @@ func expandBrackets(text string) ([]string, error) {
 	for {
 		literal, rest, found := strings.Cut(text, "[")
 		literals = append(literals, literal)
-		if longest += len(literal); longest > maxNameLength {
+		longest += len(literal)
+		if longest > maxNameLength {
 			return nil, errLongName
 		}
 		if !found {
@@ -80,7 +81,8 @@ func parseSpans(list string) (spans []span, count uint64, width int, err error) 
 		if err != nil {
 			return nil, 0, 0, err
 		}
-		if count += s.count; count > MaxNodes {
+		count += s.count
+		if count > MaxNodes {
 			return nil, 0, 0, errTooMany
 		}
 		spans, width = append(spans, s), max(width, digits)

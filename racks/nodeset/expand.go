@@ -129,7 +129,8 @@ func (e *evaluator) members(pattern string) ([]string, error) {
 }
 
 func (e *evaluator) charge(names int) error {
-	if e.work += names; e.work > maxWork {
+	e.work += names
+	if e.work > maxWork {
 		return fmt.Errorf("its terms add up to more than the limit of %d names", maxWork)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 )
 
 // made holds the name of each account that muster ever made on the head, by uid. It deletes
-// no other. An entry outlives its account, whose files may lie anywhere.
+// no other. An entry outlives its account, whose files may be anywhere.
 type made map[int]string
 
 // Check finds an entry that has lost its name.
@@ -53,7 +53,7 @@ func MadeAccounts(site *racks.Site) (names []string, err error) {
 	return names, err
 }
 
-// syncHead makes and deletes the head's accounts. CheckUsers has seen that none clashes.
+// syncHead makes and deletes the head's accounts. CheckUsers has checked that none clashes.
 func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
 	ours, err := readMade(site)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 // firstUID leaves the numbers from 1000 to accounts that are made on the head by hand.
 const firstUID = 5000
 
-// reservedID is something outside the site that has a name and a number.
+// reservedID is a name and a number that are in use outside the site.
 type reservedID struct {
 	name string
 	id   int
@@ -29,7 +29,7 @@ type reservedID struct {
 	gid       int // of an account
 }
 
-func (c reservedID) String() string { return fmt.Sprintf("%s %s (%d)", c.what, c.name, c.id) }
+func (r reservedID) String() string { return fmt.Sprintf("%s %s (%d)", r.what, r.name, r.id) }
 
 // parseReservedIDs reads a password or group file.
 func parseReservedIDs(text, what string, exclusive bool) (found []reservedID) {
@@ -62,9 +62,9 @@ type ReservedIDs struct {
 	local  map[string]reservedID
 }
 
-func (c ReservedIDs) add(reserved ...reservedID) {
+func (r ReservedIDs) add(reserved ...reservedID) {
 	for _, held := range reserved {
-		c.byName[held.name], c.byID[held.id] = append(c.byName[held.name], held), append(c.byID[held.id], held)
+		r.byName[held.name], r.byID[held.id] = append(r.byName[held.name], held), append(r.byID[held.id], held)
 	}
 }
 
@@ -99,14 +99,14 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 	return c, err
 }
 
-func (c ReservedIDs) addHomes() error {
+func (r ReservedIDs) addHomes() error {
 	entries, err := os.ReadDir(homes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
 		if info, err := os.Stat(filepath.Join(homes, entry.Name())); err == nil {
-			c.add(reservedID{name: entry.Name(), id: int(info.Sys().(*syscall.Stat_t).Uid), what: "the owner of the home"})
+			r.add(reservedID{name: entry.Name(), id: int(info.Sys().(*syscall.Stat_t).Uid), what: "the owner of the home"})
 		}
 	}
 	return err
@@ -114,17 +114,17 @@ func (c ReservedIDs) addHomes() error {
 
 // Check refuses a user who would get another's name, number or files. A person
 // whom the head knows by the same name and number is the same person.
-func (c ReservedIDs) Check(name string, uid int) error {
-	for _, held := range c.byName[name] {
+func (r ReservedIDs) Check(name string, uid int) error {
+	for _, held := range r.byName[name] {
 		if held.id != uid || held.exclusive {
 			return fmt.Errorf("the user %s (%d) clashes with %s", name, uid, held)
 		}
 	}
-	account, known := c.local[name]
+	account, known := r.local[name]
 	if known && account.gid != uid {
 		return fmt.Errorf("the head's account %s has group %d, but a user's group has the user's own number, %d", name, account.gid, uid)
 	}
-	for _, held := range c.byID[uid] {
+	for _, held := range r.byID[uid] {
 		// An account in use may own more directories than its home.
 		if held.name != name && (!known || held.exclusive) {
 			return fmt.Errorf("the user %s (%d) would take the number of %s", name, uid, held)
@@ -134,8 +134,8 @@ func (c ReservedIDs) Check(name string, uid int) error {
 }
 
 // UID chooses a new user's number: that of the person's account or home if there is one, or else the first that nothing holds.
-func (c ReservedIDs) UID(site *racks.Site, name string) (int, error) {
-	if held := c.byName[name]; len(held) > 0 {
+func (r ReservedIDs) UID(site *racks.Site, name string) (int, error) {
+	if held := r.byName[name]; len(held) > 0 {
 		if held[0].id < racks.MinUID || held[0].id > racks.MaxUID {
 			return 0, fmt.Errorf("%q cannot name a user: it clashes with %s", name, held[0])
 		}
@@ -146,14 +146,14 @@ func (c ReservedIDs) UID(site *racks.Site, name string) (int, error) {
 		inSite[user.UID] = true
 	}
 	for uid := firstUID; uid <= racks.MaxUID; uid++ {
-		if !inSite[uid] && len(c.byID[uid]) == 0 {
+		if !inSite[uid] && len(r.byID[uid]) == 0 {
 			return uid, nil
 		}
 	}
 	return 0, fmt.Errorf("every uid from %d to %d is taken", firstUID, racks.MaxUID)
 }
 
-// CheckUsers holds the users that were written into the site by hand to the rules of `user add`.
+// CheckUsers checks users that were added to the site by hand against the rules of `user add`.
 func CheckUsers(ctx context.Context, site *racks.Site) error {
 	local, err := localAccounts()
 	unmade := slices.DeleteFunc(racks.SortedKeys(site.Users), func(name string) bool {

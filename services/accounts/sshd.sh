@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# Sourced by configure: has a running sshd read its settings again if they changed.
+# Sourced by configure: has a running sshd reread its configuration if it changed.
 
 if ! cmp -s /etc/ssh/sshd_config /etc/ssh/sshd_config.read; then
 	# Since 9.8, OpenSSH shuts out an address after a few refused logins or probes,

@@ -13,7 +13,7 @@ import (
 	"muster/internal/service"
 )
 
-// warnOfPlainFileSystem speaks for Bacula, which leaves out in silence what a file system cannot hold.
+// warnOfPlainFileSystem warns because Bacula silently leaves out what a file system cannot hold.
 func (d *Director) warnOfPlainFileSystem(dest string) {
 	if _, err := unix.Getxattr(dest, "user.muster", nil); errors.Is(err, unix.EOPNOTSUPP) {
 		d.say("the file system of %s has no extended attributes, so files restored there may lack those and their ACLs", dest)

@@ -27,7 +27,7 @@ head -c 300000 /dev/urandom >work/noise`
 
 	destroyHead = `for daemon in bacula-director bacula-sd bacula-fd nagios4 dnsmasq; do systemctl stop $daemon; done
 pkill -KILL -x sge_qmaster || true
-rm -rf /etc/muster /var/lib/muster /var/lib/gridengine/default /var/spool/gridengine /var/lib/bacula /home/demo /etc/bacula/*.conf
+rm -rf /etc/muster /var/lib/muster /var/lib/muster.private /var/lib/gridengine/default /var/spool/gridengine /var/lib/bacula /home/demo /etc/bacula/*.conf
 rm -rf /etc/dnsmasq.d/muster.conf /etc/nagios4/muster /etc/muster-lab-enabled
 userdel demo; printf '127.0.0.1\tlocalhost\n' >/etc/hosts`
 )
@@ -87,7 +87,7 @@ grep 'SERVICE ALERT: head;backup;WARNING' /var/log/nagios4/nagios.log || grep -A
 		lab.Sh(t, `cd /var/backups/muster; head -c 2000 "$(ls head.* | tail -n 1)" >head.cut; chown -R root: .; touch ./*`)
 		lab.Fails(t, "muster backup rebuild /var/backups/sound", "keeps its volumes in /var/backups/muster")
 		lab.Fails(t, "muster nodes", "no site")
-		lab.Sh(t, "muster backup rebuild /var/backups/muster", "head.cut holds no whole backup", "the head is rebuilt")
+		lab.Sh(t, "muster backup rebuild /var/backups/muster", "head.cut holds no complete backup", "the head is rebuilt")
 		lab.Is(t, identity, before)
 		lab.Sh(t, "qstat -u demo; muster status", "held", "kept over a rebuild")
 
@@ -120,7 +120,7 @@ echo A00001 >volslot1; echo A00002 >volslot2; chown -R bacula .`)
 	lab.As("demo").Sh(t, fillHome)
 	before := lab.Sh(t, homeListing)
 	lab.Is(t, "muster backup label", "A00001\nA00002")
-	lab.Sh(t, "setfacl -m u:demo:r /etc/muster/nodes.csv; muster backup run; rm -r /home/demo/work /etc/muster /var/lib/muster")
+	lab.Sh(t, "setfacl -m u:demo:r /etc/muster/nodes.csv; muster backup run; rm -r /home/demo/work /etc/muster /var/lib/muster /var/lib/muster.private")
 	lab.Sh(t, "muster backup rebuild /var/tapes --tape $(cd /var/tapes; ls -S A0000? | head -n 1)", "the head is rebuilt")
 	lab.Is(t, homeListing, before)
 	lab.Sh(t, "getfacl /etc/muster/nodes.csv", "user:demo:r--")

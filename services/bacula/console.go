@@ -32,7 +32,7 @@ func Connect(site *racks.Site, data []service.Data, say func(format string, args
 
 var errNoBackups = errors.New("the site has no backups: give [backup] in cluster.toml a directory for volumes, or a changer")
 
-// run has no time limit, unlike command.Run: a tape takes as long as it takes.
+// run has no time limit, unlike command.Run: a tape may take hours.
 func run(ctx context.Context, input string, argv ...string) (string, error) {
 	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	command.Stdin = strings.NewReader(input)
@@ -95,7 +95,7 @@ func (d *Director) await(ctx context.Context, reply string) (Run, error) {
 		case !retried: // as unblock.sh.tmpl does, which covers neither a restore nor a site that has not been applied
 			_, _ = d.send(ctx, "mount storage=muster-sd")
 			retried = true
-		default: // no operator will bring a file
+		default: // no operator will mount a disk volume
 			_, _ = d.send(ctx, fmt.Sprintf("cancel jobid=%d yes", id))
 			return Run{}, fmt.Errorf("job %d was cancelled: the storage daemon is %s; is it missing from %s, or is that disk full or not writable?", id, need, d.site.Backup.Volumes)
 		}

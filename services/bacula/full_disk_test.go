@@ -22,8 +22,8 @@ volumes = "/var/backups/muster"`)
 }
 
 const (
-	fillDisk = "! cat /dev/zero >/var/backups/muster/filler 2>/dev/null"
-	makeRoom = "rm /var/backups/muster/filler"
+	fillDisk  = "! cat /dev/zero >/var/backups/muster/filler 2>/dev/null"
+	freeSpace = "rm /var/backups/muster/filler"
 	// unattended queues a job as the schedule does, with no muster to follow it, and prints how it ended.
 	unattended = `printf 'run job=homes yes\nwait\n' | timeout 200 bconsole -n >/dev/null; muster backup list | awk 'END { print $NF }'`
 )
@@ -40,16 +40,16 @@ func TestBackupsRecoverFromAFullDisk(t *testing.T) {
 		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full, "(head) ended failed: "+full)
 		lab.Fails(t, "muster backup verify", "the last backup of homes, job 4, ended failed", "homes: 3 of 3 files agree")
 	})
-	t.Run("a scheduled job fails, and the next one with room succeeds", func(t *testing.T) {
+	t.Run("a scheduled job fails, and the next one with space succeeds", func(t *testing.T) {
 		lab.Is(t, unattended, "failed")
 		lab.Is(t, unattended, "failed")
-		lab.Is(t, makeRoom+"; "+unattended, "ok")
+		lab.Is(t, freeSpace+"; "+unattended, "ok")
 	})
-	t.Run("run succeeds once there is room", func(t *testing.T) {
+	t.Run("run succeeds once there is space", func(t *testing.T) {
 		lab.Is(t, fillDisk+"; "+unattended, "failed")
-		lab.Sh(t, makeRoom+"; muster backup run; muster backup verify")
+		lab.Sh(t, freeSpace+"; muster backup run; muster backup verify")
 	})
-	t.Run("a job that fills the disk gives the room back", func(t *testing.T) {
+	t.Run("a job that fills the disk frees the space again", func(t *testing.T) {
 		lab.Sh(t, "head -c 5m /dev/urandom >/home/demo/big")
 		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full)
 		lab.Is(t, "muster backup list | tail -n 3 | awk '{ print $NF }' | xargs", "failed ok ok")

@@ -11,7 +11,7 @@ import (
 // HeadJob holds all that a bare head needs in order to read the other jobs. It is always a full backup.
 const HeadJob = "head"
 
-// Job is one of the things that are backed up.
+// Job is a set of paths that Bacula backs up together.
 type Job struct {
 	Name          string
 	Roots, Except []string
@@ -37,7 +37,7 @@ func jobsOf(site *racks.Site, data []service.Data) []Job {
 	}
 }
 
-// outermost drops the paths that lie in another, which Bacula would save twice.
+// outermost drops the paths that are inside another, which Bacula would save twice.
 func outermost(paths []string) (kept []string) {
 	for _, path := range slices.Sorted(slices.Values(paths)) {
 		if !inAny(path, kept) {

@@ -28,7 +28,7 @@ func (d *Director) outcome(ctx context.Context, ended Run) error {
 	case ended.Status == OK:
 		return nil
 	case strings.Contains(log, "Out of freespace") && d.site.Backup.Volumes != "":
-		return fmt.Errorf("%s ended %s: the disk of %s is full; make room, and the next backup will run", job, ended.Status, d.site.Backup.Volumes)
+		return fmt.Errorf("%s ended %s: the disk of %s is full; free some space, and the next backup will run", job, ended.Status, d.site.Backup.Volumes)
 	}
 	return fmt.Errorf("%s ended %s:\n\t%s", job, ended.Status, complaints)
 }

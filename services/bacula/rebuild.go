@@ -19,13 +19,13 @@ import (
 )
 
 // Preview extracts the head's backup aside, and loads the site that it has in siteDir.
-// That shows the backup to be readable, and fit for this head, before anything is changed.
-func (s *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
-	aside := filepath.Join(s.Work, "head")
+// That shows the backup to be readable, and right for this head, before anything is changed.
+func (v *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Site, error) {
+	aside := filepath.Join(v.Work, "head")
 	if err := os.Mkdir(aside, 0o700); err != nil {
 		return nil, err
 	}
-	if err := s.ExtractHead(ctx, aside); err != nil {
+	if err := v.ExtractHead(ctx, aside); err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(filepath.Join(aside, siteDir, racks.SettingsFile)); err != nil {
@@ -42,7 +42,7 @@ func (s *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Si
 	if _, err := state.Open(filepath.Join(aside, site.State.Dir), ""); err != nil {
 		return nil, fmt.Errorf("in the backup, %w", err)
 	}
-	if s.Tape == "" && !sameDirectory(site.Backup.Volumes, s.Source) {
+	if v.Tape == "" && !sameDirectory(site.Backup.Volumes, v.Source) {
 		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
 	}
 	return site, nil
@@ -55,7 +55,7 @@ func sameDirectory(a, b string) bool {
 }
 
 // Install puts the site, its state, the daemons' data and the catalog in place. It leaves their daemons stopped.
-func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []service.Data) error {
+func (v *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []service.Data) error {
 	system := site.Platform
 	daemons := []platform.Daemon{system.BaculaDirector, system.BaculaStorage, system.BaculaClient}
 	var spools []string
@@ -74,7 +74,7 @@ func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []s
 			return err
 		}
 	}
-	if err := s.ExtractHead(ctx, "/"); err != nil {
+	if err := v.ExtractHead(ctx, "/"); err != nil {
 		return err
 	}
 	if err := site.OpenState(); err != nil { // the backup says where its secrets are
@@ -86,7 +86,7 @@ func (s *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []s
 	return settings{Site: site, places: placesOf(site)}.catalog(ctx, "load")
 }
 
-// stopLimit is for FreeBSD's rc scripts, which wait for ever for a hung daemon to end.
+// stopLimit is for FreeBSD's rc scripts, which wait forever for a hung daemon to end.
 const stopLimit = 14 * time.Second
 
 func stopDaemon(ctx context.Context, system platform.Platform, daemon platform.Daemon) error {
@@ -130,7 +130,8 @@ func (d *Director) restoreRest(ctx context.Context) error {
 		}
 		d.say("restoring %s", strings.Join(job.Roots, " "))
 		missing, err := d.restore(ctx, job, job.Roots, "/", time.Time{})
-		if faults = append(faults, err); len(missing) > 0 {
+		faults = append(faults, err)
+		if len(missing) > 0 {
 			faults = append(faults, fmt.Errorf("the backup does not have %s", strings.Join(missing, ", ")))
 		}
 	}

@@ -32,7 +32,7 @@ func (d *Director) Restore(ctx context.Context, paths []string, dest string, bef
 	}
 	for _, path := range paths {
 		if !slices.ContainsFunc(jobs, func(job Job) bool { return len(job.share(path)) > 0 }) {
-			return fmt.Errorf("%s is not backed up; what is lies in %s", path, strings.Join(outermost(roots), ", "))
+			return fmt.Errorf("%s is not backed up; the backups cover %s", path, strings.Join(outermost(roots), ", "))
 		}
 	}
 	return d.watch(ctx, func(ctx context.Context) error { return d.restoreFromEachJob(ctx, paths, dest, before) }, storage, client)
@@ -48,7 +48,8 @@ func (d *Director) restoreFromEachJob(ctx context.Context, paths []string, dest 
 			wanted = append(wanted, job.share(path)...)
 		}
 		absent, err := d.restore(ctx, job, outermost(wanted), dest, before)
-		if missing = append(missing, absent...); err != nil {
+		missing = append(missing, absent...)
+		if err != nil {
 			return err
 		}
 	}
@@ -105,7 +106,7 @@ func (d *Director) restore(ctx context.Context, job Job, paths []string, dest st
 		}
 		return d.send(ctx, append(commands, last)...)
 	}
-	// A trial comes first: after a cd that fails, mark takes a namesake in another directory.
+	// A trial comes first: after a cd that fails, mark takes a file of the same name in another directory.
 	reply, err := choose(paths, "quit")
 	if err != nil {
 		return nil, err

@@ -89,7 +89,8 @@ func (d *Director) backup(ctx context.Context, full bool) (runs []Run, err error
 			return runs, err
 		}
 		run, err := d.await(ctx, reply)
-		if faults = append(faults, err); run.ID != 0 {
+		faults = append(faults, err)
+		if run.ID != 0 {
 			runs = append(runs, run)
 		}
 	}
@@ -98,7 +99,7 @@ func (d *Director) backup(ctx context.Context, full bool) (runs []Run, err error
 
 var labelled = regexp.MustCompile(`Catalog record for Volume "([^"]+)", Slot \d+ +successfully created`)
 
-// Label names the changer's blank tapes after their barcodes, and lists them. Bacula passes over a tape that has a label.
+// Label names the changer's blank tapes after their barcodes, and lists them. Bacula skips a tape that has a label.
 func (d *Director) Label(ctx context.Context) (tapes []string, err error) {
 	if d.site.Backup.Changer == "" {
 		return nil, errors.New("the site has no changer, and disk volumes label themselves")

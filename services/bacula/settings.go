@@ -1,4 +1,4 @@
-// Package bacula renders Bacula's settings from the site, and runs, lists, restores and verifies backups.
+// Package bacula renders Bacula's configuration from the site, and runs, lists, restores and verifies backups.
 package bacula
 
 import (
@@ -58,10 +58,10 @@ func (settings) Quoted(path string) string { return escapeQuotes.Replace(path) }
 
 var escapeQuotes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
-// HasTapeDrive tells a real drive from the file that Bacula's disk-changer passes off as one.
+// HasTapeDrive is false for the file with which Bacula's disk-changer simulates a drive.
 func (s settings) HasTapeDrive() bool { return strings.HasPrefix(s.Backup.Drive, "/dev/") }
 
-// ChangerScript works the changer.
+// ChangerScript operates the changer.
 func (s settings) ChangerScript() string {
 	return cmp.Or(s.Backup.ChangerScript, s.Platform.BaculaScripts+"/mtx-changer")
 }

@@ -74,7 +74,8 @@ func latestRuns(runs []Run, job Job) (good, last Run) {
 		if run.Job != job.Name || run.Status == running {
 			continue
 		}
-		if last = run; run.Status == OK || run.Status == incomplete {
+		last = run
+		if run.Status == OK || run.Status == incomplete {
 			good = run
 		}
 	}
@@ -130,7 +131,8 @@ func sample(ctx context.Context, job Job, started time.Time, count int) (paths [
 			if info, err := entry.Info(); err != nil || info.Size() > maxSampleBytes {
 				return nil
 			}
-			if seen++; len(paths) < count {
+			seen++
+			if len(paths) < count {
 				paths = append(paths, path)
 			} else if i := rand.IntN(seen); i < count {
 				paths[i] = path
@@ -157,26 +159,26 @@ func mayHaveMoved(job Job, path string, since time.Time) bool {
 	return false
 }
 
-// likeness is what must be equal in a file and its restored copy.
-type likeness struct {
+// fileSummary is what must be equal in a file and its restored copy.
+type fileSummary struct {
 	sum      string
 	mode     fs.FileMode
 	uid, gid uint32
 	modified int64
 }
 
-func fingerprint(path string) (likeness, error) {
+func fingerprint(path string) (fileSummary, error) {
 	// A user may put a link or a pipe in the file's place meanwhile.
 	file, err := os.OpenFile(path, os.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
 	if err != nil {
-		return likeness{}, err
+		return fileSummary{}, err
 	}
 	defer func() { _ = file.Close() }()
 	var status unix.Stat_t
 	if err := unix.Fstat(int(file.Fd()), &status); err != nil {
-		return likeness{}, err
+		return fileSummary{}, err
 	}
 	hash := sha256.New()
 	_, err = io.Copy(hash, io.LimitReader(file, status.Size))
-	return likeness{string(hash.Sum(nil)), fs.FileMode(status.Mode).Perm(), status.Uid, status.Gid, time.Unix(status.Mtim.Unix()).Unix()}, err
+	return fileSummary{string(hash.Sum(nil)), fs.FileMode(status.Mode).Perm(), status.Uid, status.Gid, time.Unix(status.Mtim.Unix()).Unix()}, err
 }

@@ -22,7 +22,7 @@ type OfflineVolumes struct {
 	skippedAttributes bool    // ExtractHead met ACLs or extended attributes
 }
 
-const shelfConfig = `Storage { Name = volumes; WorkingDirectory = "%[1]s"; Pid Directory = "%[1]s" }
+const offlineConfig = `Storage { Name = volumes; WorkingDirectory = "%[1]s"; Pid Directory = "%[1]s" }
 Director { Name = volumes; Password = "unused" }
 Device { Name = volumes; Archive Device = "%[2]s"; Media Type = Any; Automatic Mount = yes; Random Access = %[3]s }
 `
@@ -37,14 +37,14 @@ func (s session) bootstrap() string {
 
 var jobEdge = regexp.MustCompile(`(Begin|End) Job Session Record:.*SessId=(\d+) SessTime=(\d+).*\n\s*(.*)`)
 
-func (s *OfflineVolumes) config() string    { return filepath.Join(s.Work, "bacula-sd.conf") }
-func (s *OfflineVolumes) bootstrap() string { return filepath.Join(s.Work, "head.bsr") }
+func (v *OfflineVolumes) config() string    { return filepath.Join(v.Work, "bacula-sd.conf") }
+func (v *OfflineVolumes) bootstrap() string { return filepath.Join(v.Work, "head.bsr") }
 
-func (s *OfflineVolumes) volumes() (names []string, err error) {
-	if s.Tape != "" {
-		return []string{s.Tape}, nil
+func (v *OfflineVolumes) volumes() (names []string, err error) {
+	if v.Tape != "" {
+		return []string{v.Tape}, nil
 	}
-	entries, err := os.ReadDir(s.Source)
+	entries, err := os.ReadDir(v.Source)
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), HeadJob+".") {
 			names = append(names, entry.Name())
@@ -55,58 +55,59 @@ func (s *OfflineVolumes) volumes() (names []string, err error) {
 
 // FindHead picks the newest backup of the head that ran to its end, and gives its name.
 // A recycled volume keeps its first name, so each is read.
-func (s *OfflineVolumes) FindHead(ctx context.Context, say func(format string, args ...any)) (string, error) {
+func (v *OfflineVolumes) FindHead(ctx context.Context, say func(format string, args ...any)) (string, error) {
 	random := "no"
-	if info, err := os.Stat(s.Source); err != nil {
+	if info, err := os.Stat(v.Source); err != nil {
 		return "", err
 	} else if info.IsDir() {
 		random = "yes"
-	} else if s.Tape == "" {
-		return "", fmt.Errorf("%s is no directory of volumes; for a tape drive, name the tape with --tape", s.Source)
+	} else if v.Tape == "" {
+		return "", fmt.Errorf("%s is not a directory of volumes; for a tape drive, name the tape with --tape", v.Source)
 	}
-	volumes, err := s.volumes()
+	volumes, err := v.volumes()
 	if err == nil {
-		err = os.WriteFile(s.config(), fmt.Appendf(nil, shelfConfig, escapeQuotes.Replace(s.Work), escapeQuotes.Replace(s.Source), random), 0o600)
+		err = os.WriteFile(v.config(), fmt.Appendf(nil, offlineConfig, escapeQuotes.Replace(v.Work), escapeQuotes.Replace(v.Source), random), 0o600)
 	}
 	if err != nil {
 		return "", err
 	}
-	var whole []session
+	var complete []session
 	for _, volume := range volumes {
-		listing, err := run(ctx, "", "bls", "-j", "-c", s.config(), "-V", volume, "volumes")
+		listing, err := run(ctx, "", "bls", "-j", "-c", v.config(), "-V", volume, "volumes")
 		if errors.Is(err, exec.ErrNotFound) {
 			return "", err
 		}
-		found := wholeSessions(volume, listing)
-		if whole = append(whole, found...); len(found) == 0 {
-			say("%s holds no whole backup of the head:\n\t%s", volume, lastLines(listing))
+		found := completeSessions(volume, listing)
+		complete = append(complete, found...)
+		if len(found) == 0 {
+			say("%s holds no complete backup of the head:\n\t%s", volume, lastLines(listing))
 		}
 	}
-	if len(whole) == 0 {
-		return "", fmt.Errorf("%s has no whole backup of the head", s.Source)
+	if len(complete) == 0 {
+		return "", fmt.Errorf("%s has no complete backup of the head", v.Source)
 	}
 	// A job's name ends in the time at which it began.
-	newest := slices.MaxFunc(whole, func(a, b session) int { return strings.Compare(a.job, b.job) })
-	s.head = newest
-	return newest.job, os.WriteFile(s.bootstrap(), []byte(newest.bootstrap()), 0o600)
+	newest := slices.MaxFunc(complete, func(a, b session) int { return strings.Compare(a.job, b.job) })
+	v.head = newest
+	return newest.job, os.WriteFile(v.bootstrap(), []byte(newest.bootstrap()), 0o600)
 }
 
-func wholeSessions(volume, listing string) (whole []session) {
+func completeSessions(volume, listing string) (complete []session) {
 	names := map[string]string{}
 	for _, match := range jobEdge.FindAllStringSubmatch(listing, -1) {
 		key, rest := match[2]+"/"+match[3], match[4]
 		if name, named := strings.CutPrefix(rest, "Job="+HeadJob+"."); match[1] == "Begin" && named {
 			names[key] = HeadJob + "." + strings.Fields(name)[0]
 		} else if match[1] == "End" && names[key] != "" && strings.Contains(rest, "Status=T") {
-			whole = append(whole, session{volume, names[key], match[2], match[3]})
+			complete = append(complete, session{volume, names[key], match[2], match[3]})
 		}
 	}
-	return whole
+	return complete
 }
 
 // ExtractHead writes the files of the backup that FindHead picked under dest.
-func (s *OfflineVolumes) ExtractHead(ctx context.Context, dest string) error {
-	out, err := run(ctx, "", "bextract", "-c", s.config(), "-b", s.bootstrap(), "volumes", dest)
+func (v *OfflineVolumes) ExtractHead(ctx context.Context, dest string) error {
+	out, err := run(ctx, "", "bextract", "-c", v.config(), "-b", v.bootstrap(), "volumes", dest)
 	if err != nil {
 		return err
 	}
@@ -114,7 +115,7 @@ func (s *OfflineVolumes) ExtractHead(ctx context.Context, dest string) error {
 		if !attributeStream.MatchString(fault) {
 			return fmt.Errorf("bextract: %s", fault)
 		}
-		s.skippedAttributes = true
+		v.skippedAttributes = true
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func render(in service.Input) (service.Service, error) {
 			_, err := command.Run(ctx, "conserver", "-S", "-C", staged(config))
 			return err
 		},
-		Prepare: func(context.Context) error { return handOver(site, files[:private]) },
+		Prepare: func(context.Context) error { return giveToConserver(site, files[:private]) },
 		Daemons: []string{site.Platform.Conserver.Name},
 		Alive:   service.Listening(netip.MustParseAddr("127.0.0.1"), port),
 		Answers: Answers,

@@ -19,7 +19,7 @@ import (
 )
 
 // credentials gives the self-signed certificate and key that server and client share.
-// Ed25519 signs without chance, so one secret always gives the same file.
+// Ed25519 signatures are deterministic, so one secret always gives the same file.
 func credentials(secret string) ([]byte, error) {
 	seed := sha256.Sum256([]byte(secret))
 	key := ed25519.NewKeyFromSeed(seed[:])
@@ -33,8 +33,8 @@ func credentials(secret string) ([]byte, error) {
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...), errors.Join(errSigning, errEncoding)
 }
 
-// handOver gives conserver's account its secrets, and a directory for logs that users cannot read.
-func handOver(site *racks.Site, private []service.File) error {
+// giveToConserver gives conserver's account its secrets, and a directory for logs that users cannot read.
+func giveToConserver(site *racks.Site, private []service.File) error {
 	account, err := user.Lookup(site.Platform.ConserverUser)
 	if err != nil {
 		return fmt.Errorf("%w; is conserver installed?", err)

@@ -14,7 +14,7 @@ if [ -n "${PVMRUN_AS_RSH-}" ]; then
 	host=$1
 	shift
 	[ "$1" != -n ] || shift
-	# -f keeps the daemon from leaving the scheduler's care. It waits for the end of its input.
+	# -f keeps the daemon from detaching from the scheduler. It waits for the end of its input.
 	exec qrsh -inherit -nostdin -V "$host" "env -u PVMRUN_AS_RSH PVM_TMP=\$TMPDIR $* -f </dev/null"
 fi
 

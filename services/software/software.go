@@ -29,7 +29,7 @@ var (
 // render puts `use` on the head and on nodes, gives the head the guide's examples, and makes the tree if the head serves it.
 func render(site *racks.Site) (service.Service, error) {
 	tree := site.Software.Tree
-	dir, shared := folderOnHead(site, tree)
+	dir, shared := directoryOnHead(site, tree)
 	if !shared && tree != racks.DefaultTree {
 		return service.Service{}, fmt.Errorf("software.tree %s is in no [[mounts]] path, so nodes would not see it", tree)
 	}
@@ -64,8 +64,8 @@ func exampleFiles() (files []service.File, err error) {
 	return files, err
 }
 
-// folderOnHead says whether nodes mount the path, and where the head keeps it unless another server does.
-func folderOnHead(site *racks.Site, path string) (dir string, shared bool) {
+// directoryOnHead says whether nodes mount the path, and where the head keeps it unless another server does.
+func directoryOnHead(site *racks.Site, path string) (dir string, shared bool) {
 	longest := 0
 	for _, mount := range site.Mounts {
 		rest, within := strings.CutPrefix(path+"/", mount.Path+"/")

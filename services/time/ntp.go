@@ -25,7 +25,7 @@ restrict 127.0.0.1
 // render is the head's NTP server and the nodes' ntpd. The head's own sources of time stay the admin's.
 func render(site *racks.Site) (service.Service, error) {
 	platform, network := site.Platform, site.Network
-	// With no source in reach the head still serves its own clock, since agreement is what matters.
+	// With no reachable source the head still serves its own clock, since agreement is what matters.
 	config := service.File{Path: platform.NTP.Config, OnChange: service.Restart}
 	if platform.NTPProgram == "chronyd" {
 		config.Data = fmt.Appendf([]byte(service.Banner), "allow %s\nlocal stratum 10\n", network.CIDR)

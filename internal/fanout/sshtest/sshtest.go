@@ -43,7 +43,7 @@ func Isolate() error {
 	again := exec.Command("unshare", append(unshare, os.Args...)...)
 	again.Env = append(os.Environ(), isolatedVariable+"=1", "SSH_AUTH_SOCK=")
 	again.Stdout, again.Stderr = os.Stdout, os.Stderr
-	_ = again.Run() // The exit code tells.
+	_ = again.Run() // The exit code reports any failure.
 	os.Exit(again.ProcessState.ExitCode())
 	return nil
 }
@@ -52,7 +52,7 @@ func Isolate() error {
 type Server struct {
 	Port           int
 	KeyFile        string
-	KnownHostsFile string // lists HostKey for every host
+	KnownHostsFile string // lists HostKey forevery host
 	HostKey        string // as "ssh-ed25519 BASE64"
 	process        *exec.Cmd
 }

@@ -117,7 +117,7 @@ func (e Editor) checkNotRunning(ctx context.Context, site *racks.Site, name stri
 		return fmt.Errorf("cannot tell whether these nodes run %s:\n%s", name, strings.Join(fanout.Summary(unclear), "\n"))
 	}
 	if len(silent) > 0 {
-		e.Say("%s did not answer, and are taken to be off", nodeset.Fold(silent))
+		e.Say("%s did not answer, and are assumed to be off", nodeset.Fold(silent))
 	}
 	return nil
 }
