@@ -70,9 +70,24 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 			service ntpdate start; test $(date +%s) -ge $right`, lab.HeadAddress+" s10")
 	})
 
+	t.Run("a removed node comes back by undo, and the history knows who was behind su", func(t *testing.T) {
+		const node = "cat /usr/local/etc/muster/nodes.csv /var/db/muster/known_hosts"
+		before := l.Sh(t, "pw groupmod wheel -m "+lab.DemoUser+"; "+node)
+		l.As(lab.DemoUser).Sh(t, "su -l root -c 'muster node remove r01n02' </dev/null")
+		l.Sh(t, "muster history | tail -n 1", " "+lab.DemoUser+" ", "removed r01n02")
+		l.Sh(t, "muster undo; muster apply --check")
+		l.Is(t, node, before)
+		l.Sh(t, "muster run -c uname r01n02; qconf -se r01n02", "r01n02: FreeBSD")
+	})
+
+	t.Run("the secrets are off the exported file systems", func(t *testing.T) {
+		l.Is(t, "df /var/db/muster/secrets/store /var/db/muster/nodeconf | awk 'NR > 1 { print $NF }'", "/\n/var/db/muster")
+		l.Sh(t, "muster doctor | grep ' secrets '", "ok", "/var/db/muster.private/secrets is on no exported file system")
+	})
+
 	t.Run("an export that mountd would drop is refused", func(t *testing.T) {
-		l.Sh(t, `cd /usr/local/etc/muster; cp cluster.toml /tmp; printf '[[mounts]]\npath = "/usr/aero"\n' >>cluster.toml`)
-		l.Fails(t, "muster apply", "/usr/aero are on one file system")
+		l.Sh(t, `cd /usr/local/etc/muster; cp cluster.toml /tmp; printf '[[mounts]]\npath = "/var/db/muster/aero"\n' >>cluster.toml`)
+		l.Fails(t, "muster apply", "/var/db/muster/aero are on one file system")
 		l.Fails(t, "grep aero /etc/exports")
 	})
 }

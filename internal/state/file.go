@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 )
 
-// Format is the version of STATE and its files that this release writes. Release 0.1 wrote none: its files are
+// Format is the version of STATE and its files that this release writes. The first release wrote none: its files are
 // the bare data, and are read as they are. Each takes the version when it is next written, so no step can be cut short.
 const Format = 1
 

@@ -8,7 +8,7 @@ import "path/filepath"
 type Layout struct {
 	// Dir is STATE. NFS exports parts of it, so nodes may be able to read all of its file system.
 	Dir string
-	// Private holds the secrets and their copies. It is Dir on a site that 0.1 made, until head.private is set.
+	// Private holds the secrets and their copies. It is Dir on a site that the first release made, until head.private is set.
 	Private string
 
 	wantedPrivate string // where MoveSecrets puts them

@@ -9,7 +9,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// A lock is on a directory. It ends with the process, and leaves no file. Release 0.1 took the same locks.
+// A lock is on a directory. It ends with the process, and leaves no file. The first release took the same locks.
 func dirLock(dir string) (lock *flock.Flock, unlock func()) {
 	lock = flock.New(dir, flock.SetFlag(os.O_RDONLY))
 	return lock, func() { _ = lock.Close() }

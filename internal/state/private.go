@@ -61,7 +61,7 @@ func Open(dir, private string) (Layout, error) {
 	return l, nil
 }
 
-// guessPrivate is for a STATE with no layout.json: one from 0.1, a new one, or one that has lost the file.
+// guessPrivate is for a STATE with no layout.json: one from the first release, a new one, or one that has lost the file.
 func (l Layout) guessPrivate(wanted string) string {
 	secrets := l.SecretsLink()
 	if target, err := os.Readlink(secrets); err == nil && !filepath.IsAbs(target) && filepath.Base(target) == secretsDir {

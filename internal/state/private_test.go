@@ -13,7 +13,7 @@ func open(t *testing.T, dir, private string) Layout {
 	return layout
 }
 
-// releasedState is a STATE as 0.1 left it.
+// releasedState is a STATE as the first release left it.
 func releasedState(t *testing.T) string {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), "site.state")

@@ -22,7 +22,7 @@ func TestGuardsAndBackups(t *testing.T) {
 		lab.Sh(t, "rm -r /var/lib/muster.private/secrets; muster backup restore /var/lib/muster.private/secrets --to /; muster apply", "remove the account ada")
 		lab.Is(t, "stat -c %a /var/lib/muster.private/secrets", "700")
 	})
-	t.Run("so does the path that 0.1 gave", func(t *testing.T) {
+	t.Run("so does the path that the first release gave", func(t *testing.T) {
 		lab.Sh(t, "rm -r /var/lib/muster.private/secrets; muster backup restore /var/lib/muster/secrets --to /; muster apply", "nothing to change")
 		lab.Sh(t, "muster backup restore /var/lib/muster/secrets/store --to /var/old; cmp /var/old/var/lib/muster.private/secrets/store /var/lib/muster/secrets/store")
 		lab.Fails(t, "muster backup restore /var/lib/muster/secrets/none --to /var/old", "does not have")
