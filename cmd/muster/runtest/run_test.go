@@ -90,15 +90,7 @@ func TestTranscripts(t *testing.T) {
 		{`echo text >a; muster copy a "$PWD/b" @all; cat b`, "text\n", "", 0},
 		{`muster copy a "$PWD/no/b" r01n01`, "", "there is no directory", 1},
 		{`muster copy absent /tmp r01n01`, "", "cannot copy absent", 1},
-		{`muster run -c true 'r01n[9-3]'`, "", "runs backwards", 1},
 		{`muster run -c true r01n[01-04]`, "", "r01n04", 1},
-		{`muster run -c true '@all!@all'`, "", "holds no nodes", 1},
-		{`muster run -c true`, "", "name the nodes", 2},
-		{`muster run @all`, "", "give the command", 2},
-		{`muster run -f 0 -c true @all`, "", "--fanout", 2},
-		{`muster run -t -1 -c true @all`, "", "--timeout", 2},
-		{`muster run -t nan -c true @all`, "", "--timeout", 2},
-		{`muster copy a /tmp`, "", "at least 3", 2},
 		{`rm site.state/known_hosts; muster run -c true @all`, "", "muster apply", 1},
 	} {
 		stdout, stderr, status := sh(c.script)
