@@ -26,6 +26,11 @@ test: build
 	@$(NEED) test
 	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" sh tools/go-tool.sh gotestsum -- -p 4 -count 1 -timeout 30m ./...
 
+# `go test -short ./...` needs no root. This runs it as nobody and with no network, to prove that it needs neither.
+test-short:
+	@$(NEED) short
+	$(ROOT) sh tools/test-short.sh
+
 test-freebsd: build packages
 	@$(NEED) test
 	sets=$(SETS) && $(ROOT) CGO_ENABLED=0 PACKAGES=$(BUILT) sh tools/test-freebsd.sh "$$sets"
@@ -54,4 +59,4 @@ release: build
 clean:
 	rm -rf bin dist
 
-.PHONY: build install demo demo-freebsd test test-freebsd faults lint bench packages release clean
+.PHONY: build install demo demo-freebsd test test-short test-freebsd faults lint bench packages release clean

@@ -6,6 +6,9 @@ for system in linux freebsd; do
 	echo "go vet for $system"
 	GOOS=$system go vet ./...
 done
+# A plain `go vet` has cgo on, and then a stray C file breaks its package.
+echo "go vet with cgo"
+CGO_ENABLED=1 go vet ./...
 
 echo golangci-lint
 sh tools/go-tool.sh golangci-lint run
