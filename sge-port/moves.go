@@ -40,7 +40,7 @@ func (c Cell) queuesByHost(ctx context.Context) (map[string]hostQueues, error) {
 	var document struct {
 		Queues []struct {
 			Name  string `xml:"name"`
-			Flags string `xml:"state"`
+			Flags Flags  `xml:"state"`
 			Jobs  []Job  `xml:"job_list"`
 		} `xml:"queue_info>Queue-List"`
 	}
@@ -50,7 +50,7 @@ func (c Cell) queuesByHost(ctx context.Context) (map[string]hostQueues, error) {
 		queue, name, _ := strings.Cut(instance.Name, "@")
 		host := hosts[shortName(name)]
 		host.all, host.busy = append(host.all, queue), host.busy || len(instance.Jobs) > 0
-		if strings.Contains(instance.Flags, "d") {
+		if instance.Flags.Disabled() {
 			host.disabled = append(host.disabled, queue)
 		}
 		hosts[shortName(name)] = host

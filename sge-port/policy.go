@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"muster/internal/service"
 	"muster/racks"
 	"muster/sge-port/jail"
 )
@@ -20,7 +21,7 @@ func clusterPolicy(*racks.Site) object {
 		// Each running job takes a group id of its node, so this bounds the slots of one node.
 		{"gid_range", "61000-65000"},
 		{jail.Setting, jail.Command},
-		{"load_sensor", HealthSensor},
+		{"load_sensor", service.HealthSensor},
 	}
 }
 

@@ -8,10 +8,6 @@ import (
 	"strings"
 )
 
-// HealthSensor is the load sensor that each execd runs. The queue's threshold is on the number
-// of faults that it finds. Grid Engine takes a missing number for an alarm too.
-const HealthSensor = "/etc/muster/health/sensor"
-
 // Reading is what a node's health sensor last said.
 type Reading struct {
 	Faults    string // each as "[KIND] text"; empty for a sound node

@@ -4,7 +4,6 @@ package sge
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -44,7 +43,6 @@ func render(site *racks.Site) (service.Service, error) {
 	})
 	platform := site.Platform
 	return service.Service{
-
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
 		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
 			Path: site.State.SchedulerDescription(), Data: describe(site),
@@ -67,6 +65,6 @@ func render(site *racks.Site) (service.Service, error) {
 		NodeSettings: func(*racks.Profile) map[string]string {
 			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name, "sge_execd_security": securityMode(site)}
 		},
-		Monitors: []service.Monitor{{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", platform.NagiosPlugins, ExecdPort)}},
+		Monitors: monitors(site),
 	}, err
 }

@@ -11,9 +11,9 @@ import (
 
 // Host is a node as the scheduler sees it.
 type Host struct {
-	Slots, Used int    // of muster's queue
-	Flags       string // qstat's letters for muster's queue: u unknown, d disabled, E error, a alarm
-	Jobs        []Job  // in any queue
+	Slots, Used int   // of muster's queue
+	Flags       Flags // of muster's queue
+	Jobs        []Job // in any queue
 }
 
 // Job is a job, or one task of an array.
@@ -54,7 +54,7 @@ func (c Cell) State(ctx context.Context) (State, error) {
 			Name  string `xml:"name"`
 			Used  int    `xml:"slots_used"`
 			Slots int    `xml:"slots_total"`
-			Flags string `xml:"state"`
+			Flags Flags  `xml:"state"`
 			Jobs  []Job  `xml:"job_list"`
 		} `xml:"queue_info>Queue-List"`
 		Waiting []Job `xml:"job_info>job_list"`

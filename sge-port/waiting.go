@@ -21,7 +21,7 @@ type instance struct {
 	Name      string    `xml:"name"`
 	Used      int       `xml:"slots_used"`
 	Slots     int       `xml:"slots_total"`
-	Flags     string    `xml:"state"`
+	Flags     Flags     `xml:"state"`
 	Resources resources `xml:"resource"`
 	Jobs      []request `xml:"job_list"`
 }

@@ -101,12 +101,12 @@ func inService(queues []instance) (usable []instance, out []string) {
 	for _, q := range queues {
 		cause := "closed by the admin"
 		switch {
-		case q.Flags == "":
+		case q.Flags.InService():
 			usable = append(usable, q)
 			continue
-		case strings.Contains(q.Flags, "u"):
+		case q.Flags.Lost():
 			cause = "down"
-		case strings.ContainsAny(q.Flags, "Eac"):
+		case q.Flags.Failed() || q.Flags.LoadAlarm():
 			cause = "faulty"
 		}
 		nodes[cause] = append(nodes[cause], q.node())

@@ -7,8 +7,6 @@ import (
 
 	"muster/internal/ops/drain"
 	"muster/racks"
-	"muster/racks/nodeset"
-	"muster/services/health"
 )
 
 func init() { register(drainCommand, resumeCommand) }
@@ -28,14 +26,14 @@ muster status shows the reason, and it joins each node's history.`,
 				return usageError{err}
 			}
 			site, nodes, err := loadNodes(sets)
-			if err == nil {
-				err = drain.Drain(command.Context(), site, nodes, drain.Admin, reason)
-			}
 			if err != nil {
 				return err
 			}
-			note("drained %s", racks.Fold(nodes))
-			return health.Note(site, nodes, health.Drained, reason)
+			drained, err := drain.ByAdmin(command.Context(), site, nodes, reason)
+			if drained {
+				note("drained %s", racks.Fold(nodes))
+			}
+			return err
 		},
 	}
 	command.Flags().StringVarP(&reason, "reason", "r", "no reason given", "why, in one line")
@@ -56,45 +54,23 @@ exit status is 1. A node with a fault takes no jobs until that is fixed.`,
 			if err != nil {
 				return err
 			}
-			before, err := drain.Reasons(site)
-			if err == nil && force {
-				err = drain.Release(command.Context(), site, nodes)
-			} else if err == nil {
-				err = drain.Resume(command.Context(), site, nodes, drain.Admin)
-			}
-			if err != nil {
-				return err
-			}
-			return reportResumed(site, nodes, before)
+			return reportResumed(drain.ResumeByAdmin(command.Context(), site, nodes, force))
 		},
 	}
 	command.Flags().BoolVar(&force, "force", false, "also lift the holds of an upgrade or a shutdown")
 	return command
 }
 
-func reportResumed(site *racks.Site, nodes []*racks.Node, before map[string]drain.Holds) error {
-	after, err := drain.Reasons(site)
-	if err != nil {
-		return err
+func reportResumed(resumed drain.Resumed, err error) error {
+	if len(resumed.Free) > 0 {
+		note("resumed %s", racks.Fold(resumed.Free))
 	}
-	var free, freed []*racks.Node
-	held := map[string][]string{}
-	for _, node := range nodes {
-		if holds := after[node.Name]; len(holds) > 0 {
-			held[holds.String()] = append(held[holds.String()], node.Name)
-		} else if free = append(free, node); len(before[node.Name]) > 0 {
-			freed = append(freed, node)
-		}
-	}
-	if len(free) > 0 {
-		note("resumed %s", racks.Fold(free))
-	}
-	if err := health.Note(site, freed, health.Resumed, ""); err != nil || len(held) == 0 {
+	if err != nil || len(resumed.Held) == 0 {
 		return err
 	}
 	var lines []string
-	for _, reason := range racks.SortedKeys(held) {
-		lines = append(lines, nodeset.Fold(held[reason])+" ("+reason+")")
+	for _, reason := range racks.SortedKeys(resumed.Held) {
+		lines = append(lines, racks.Fold(resumed.Held[reason])+" ("+reason+")")
 	}
 	note("still held: %s; --force lifts every hold", strings.Join(lines, ", "))
 	return exitStatus(exitFailed)

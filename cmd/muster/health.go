@@ -1,16 +1,10 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-	"strings"
-	"time"
-
 	"github.com/spf13/cobra"
 
-	"muster/internal/fanout"
+	"muster/internal/ops/survey"
 	"muster/racks"
-	"muster/services/health"
 )
 
 func init() { register(healthCommand) }
@@ -37,20 +31,11 @@ The exit status is 1 if qmaster does not answer, or if a node is set to boot ano
 			if err := probe.check(site); err != nil {
 				return err
 			}
-			found, err := health.Survey(command.Context(), site)
+			found, err := survey.Run(command.Context(), site)
 			if err != nil {
 				return err
 			}
-			line := fmt.Sprintf("%d of %d nodes are sound", len(site.Nodes)-len(found.Faulty)-len(found.Silent), len(site.Nodes))
-			mention := func(what string, nodes []*racks.Node) {
-				if len(nodes) > 0 {
-					line += ". " + what + ": " + racks.Fold(nodes)
-				}
-			}
-			mention("Yet to boot their new image", found.Pending)
-			mention("Faulty", found.Faulty)
-			mention("Silent", found.Silent)
-			if err := printLines([]string{line}); err != nil || len(found.Pending) == 0 {
+			if err := printLines([]string{found.String()}); err != nil || len(found.Pending) == 0 {
 				return err
 			}
 			return exitStatus(exitFailed)
@@ -71,21 +56,7 @@ func healthAcceptCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			running, err := health.AcceptMemory(command.Context(), site, nodes)
-			if err != nil {
-				return err
-			}
-			options := fanout.AsRoot(site)
-			options.CommandTimeout = 2 * time.Minute
-			outputs, err := fanout.Gather(command.Context(), fanout.Targets(running), "/usr/libexec/muster/fetch-settings", options)
-			var results []fanout.Result
-			for _, output := range outputs {
-				results = append(results, output.Result)
-			}
-			if failures := fanout.Summary(results); len(failures) > 0 {
-				return errors.New("accepted, but these nodes learn it only at their next boot:\n" + strings.Join(failures, "\n"))
-			}
-			return err
+			return survey.AcceptMemory(command.Context(), site, nodes)
 		},
 	}
 }

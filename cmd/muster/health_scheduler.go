@@ -1,9 +1,6 @@
 package main
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"muster/internal/service"
@@ -26,15 +23,7 @@ func healthSchedulerCommand() *cobra.Command {
 			if err := service.CheckIsHead(site); err != nil {
 				return err
 			}
-			cell := sge.CellOf(site)
-			err = cell.CheckScheduling(command.Context(), site.Head.Name)
-			if restart && errors.Is(err, sge.ErrNoScheduler) {
-				if startErr := cell.StartScheduler(command.Context()); startErr != nil {
-					return fmt.Errorf("%w: %w", err, startErr)
-				}
-				return errors.New("the scheduler had been stopped, and has been started again")
-			}
-			if err != nil {
+			if err := sge.WatchScheduler(command.Context(), site, restart); err != nil {
 				return err
 			}
 			return printLines([]string{"the scheduler is finishing its runs"})

@@ -62,34 +62,17 @@ every node is unknown, and asking for another state fails.`,
 	return command
 }
 
-func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string, probe probeFlag) (chosen []*racks.Node, err error) {
-	for word := range strings.SplitSeq(strings.Join(states, ","), ",") {
-		if err := nodestate.CheckState(word); err != nil {
-			return nil, usageError{err}
-		}
+func inStates(ctx context.Context, site *racks.Site, nodes []*racks.Node, states []string, probe probeFlag) ([]*racks.Node, error) {
+	filter, err := nodestate.ParseFilter(states)
+	if err != nil {
+		return nil, usageError{err}
 	}
-	report := probe.collect(ctx, site, nodes)
-	for i, node := range nodes {
-		inAll := true
-		for _, choices := range states {
-			inAny := false
-			for word := range strings.SplitSeq(choices, ",") {
-				is, err := report.Is(report.Nodes[i], word)
-				if err != nil {
-					return nil, err
-				}
-				inAny = inAny || is
-			}
-			inAll = inAll && inAny
-		}
-		if inAll {
-			chosen = append(chosen, node)
-		}
-	}
-	if report.NotProbed != nil {
+	report := probe.collect(ctx, site, nodes, filter.Sources())
+	chosen, err := filter.Select(report, nodes)
+	if err == nil && report.NotProbed != nil {
 		note("%v", report.NotProbed)
 	}
-	return chosen, nil
+	return chosen, err
 }
 
 func nodeRows(site *racks.Site, nodes []*racks.Node) [][]string {
@@ -112,7 +95,8 @@ func nodeObjects(site *racks.Site, nodes []*racks.Node) []map[string]any {
 			object[column] = node.Get(column)
 		}
 		for column, count := range map[string]int{"rack": node.Rack, "unit": node.Unit, "cores": node.Cores} {
-			if object[column] = count; count == 0 {
+			object[column] = count
+			if count == 0 {
 				object[column] = nil
 			}
 		}

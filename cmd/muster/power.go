@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/ops/boot"
+	"muster/internal/ops/drain"
 	"muster/racks"
 	"muster/racks/nodeset"
 )
@@ -20,9 +21,9 @@ func init() { register(powerCommand) }
 func powerCommand() *cobra.Command {
 	return parent("power", "Switch nodes over IPMI, Redfish or power controllers",
 		switchCommand("on", "Power nodes on, staggered by rack", boot.On),
-		switchCommand("off", "Cut the power of nodes", boot.Off),
+		switchCommand("off", "Cut the power of nodes, which then raise no alarms", boot.Off),
 		switchCommand("cycle", "Cut the power of nodes and start them again", boot.Cycle),
-		powerStatusCommand(), powerPasswordCommand())
+		powerStatusCommand(), powerRecheckCommand(), powerPasswordCommand())
 }
 
 // bootFlags are the flags of a command that waits for boots.
@@ -41,7 +42,8 @@ func addBootFlags(command *cobra.Command) *bootFlags {
 
 func (f *bootFlags) options(site *racks.Site) (boot.Options, error) {
 	options := boot.DefaultOptions(site)
-	if options.Say = note; f.command.Flags().Changed("timeout") {
+	options.Say = note
+	if f.command.Flags().Changed("timeout") {
 		options.Timeout = f.timeout
 	}
 	if f.command.Flags().Changed("retries") {
@@ -62,19 +64,25 @@ func interruptible(command *cobra.Command) (context.Context, context.CancelFunc)
 	return signal.NotifyContext(command.Context(), ending...)
 }
 
-func switchCommand(verb, short string, act func(context.Context, []*racks.Node, boot.Options) []boot.Result) *cobra.Command {
+func switchCommand(verb, short string, act boot.Action) *cobra.Command {
 	var wait, force, outlets bool
+	var reason string
 	command := &cobra.Command{Use: verb + " SET...", Short: short, Args: needsNodes, ValidArgsFunction: completeNodes}
 	command.Flags().BoolVar(&outlets, "outlets", false, "use the outlets even of nodes that have a BMC")
 	flags, outcome := &bootFlags{command: command}, "off"
 	if verb != "off" {
 		flags, outcome = addBootFlags(command), "on"
 		command.Flags().BoolVar(&wait, "wait", false, "follow each node through DHCP, loader, ssh and execd, and cycle those that hang")
+	} else {
+		command.Flags().StringVarP(&reason, "reason", "r", "", "why, in one line")
 	}
 	if verb != "on" {
 		command.Flags().BoolVar(&force, "force", false, "do it even to nodes that are running jobs")
 	}
 	command.RunE = func(command *cobra.Command, sets []string) error {
+		if err := drain.CheckReason(reason); err != nil && reason != "" {
+			return usageError{err}
+		}
 		site, nodes, err := loadNodes(sets)
 		if err != nil {
 			return err
@@ -83,44 +91,35 @@ func switchCommand(verb, short string, act func(context.Context, []*racks.Node, 
 		if err != nil {
 			return err
 		}
-		if options.Wait, options.Outlets = wait, outlets; wait {
+		options.Wait, options.Outlets, options.Reason = wait, outlets, reason
+		if wait {
 			outcome = "up"
 		} else {
 			options.Say = nil
 		}
-		if err := options.Check(nodes); err != nil {
-			return fmt.Errorf("%w; nothing was switched", err)
-		}
 		ctx, stop := interruptible(command)
 		defer stop()
-		if force || verb == "on" {
-			return reportBoots(act(ctx, nodes, options), outcome, nil)
-		}
-		var results []boot.Result
-		refusal, err := boot.WhileIdle(ctx, site, nodes, func() { results = act(ctx, nodes, options) })
-		if refusal != nil {
-			return fmt.Errorf("%w; nothing was switched: `muster drain` lets jobs end, and --force goes ahead", refusal)
-		}
+		results, err := act.Run(ctx, nodes, options, force || verb == "on")
 		return reportBoots(results, outcome, err)
 	}
 	return command
 }
 
-// reportBoots prints the nodes that did well, and ends by naming each of the others.
+// reportBoots prints the nodes that succeeded, and ends by naming each of the others.
 func reportBoots(results []boot.Result, outcome string, err error) error {
-	var well []string
+	var succeeded []string
 	for _, result := range results {
 		if result.Err == nil {
-			well = append(well, result.Node)
+			succeeded = append(succeeded, result.Node)
 		}
 	}
-	if len(well) > 0 {
-		fmt.Printf("%s: %s\n", nodeset.Fold(well), outcome)
+	if len(succeeded) > 0 {
+		fmt.Printf("%s: %s\n", nodeset.Fold(succeeded), outcome)
 	}
 	for _, line := range boot.Failures(results) {
 		note("%s", line)
 	}
-	if err == nil && len(well) < len(results) {
+	if err == nil && len(succeeded) < len(results) {
 		return exitStatus(exitFailed)
 	}
 	return err

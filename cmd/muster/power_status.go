@@ -1,17 +1,14 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
+	"muster/internal/nodestate"
 	"muster/internal/ops/boot"
 	"muster/services/power"
 )
-
-type powerRow struct {
-	Name  string      `json:"name"`
-	Power power.State `json:"power"`
-	Error string      `json:"error,omitempty"`
-}
 
 func powerStatusCommand() *cobra.Command {
 	var asJSON, outlets bool
@@ -26,22 +23,18 @@ func powerStatusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			readings := map[string]power.Reading{}
+			var rows []nodestate.Power
 			if why := probe.check(site); why != nil {
-				for _, node := range nodes {
-					readings[node.Name] = power.Reading{State: power.Unknown, Err: why}
-				}
+				rows = nodestate.UnprobedPower(nodes, why)
 			} else {
-				readings = power.Switch{Site: site, Outlets: outlets}.Status(command.Context(), nodes)
+				rows = nodestate.ReadPower(command.Context(), power.Switch{Site: site, Outlets: outlets}, nodes)
 			}
-			rows := make([]powerRow, len(nodes))
 			var lines []string
 			var unknown []boot.Result
-			for i, node := range nodes {
-				reading := readings[node.Name]
-				rows[i], lines = powerRow{Name: node.Name, Power: reading.State}, append(lines, node.Name+": "+string(reading.State))
-				if reading.Err != nil {
-					rows[i].Error, unknown = reading.Err.Error(), append(unknown, boot.Result{Node: node.Name, Err: reading.Err})
+			for _, row := range rows {
+				lines = append(lines, row.Name+": "+string(row.Power))
+				if row.Error != "" {
+					unknown = append(unknown, boot.Result{Node: row.Name, Err: errors.New(row.Error)})
 				}
 			}
 			if asJSON {

@@ -32,9 +32,9 @@ func (p probeFlag) check(site *racks.Site) error {
 	return nil
 }
 
-func (p probeFlag) collect(ctx context.Context, site *racks.Site, nodes []*racks.Node) nodestate.Report {
+func (p probeFlag) collect(ctx context.Context, site *racks.Site, nodes []*racks.Node, sources nodestate.Sources) nodestate.Report {
 	if why := p.check(site); why != nil {
 		return nodestate.Unprobed(site, nodes, why)
 	}
-	return nodestate.Collect(ctx, site, nodes)
+	return nodestate.Collect(ctx, site, nodes, sources)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"muster/internal/nodestate"
 )
 
 func init() { register(statusCommand) }
@@ -24,7 +26,7 @@ The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
 			if err != nil {
 				return err
 			}
-			report := probe.collect(command.Context(), site, nodes)
+			report := probe.collect(command.Context(), site, nodes, nodestate.AskUsual)
 			if asJSON {
 				err = printJSON(report.Nodes)
 			} else {
@@ -38,7 +40,7 @@ The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
 				}
 				note("%v", report.NotProbed)
 			}
-			return errors.Join(err, report.SchedulerErr, report.GangliaErr)
+			return errors.Join(err, report.SchedulerErr, report.GangliaErr, report.OffErr)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")

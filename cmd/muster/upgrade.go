@@ -73,7 +73,7 @@ After an interruption, the same command goes on from where it stopped.`,
 		if err := printUpgrade(progress, asJSON); err != nil || showStatus {
 			return err
 		}
-		if len(progress.In(upgrade.Lost)) > 0 || !rollback && (progress.Phase != upgrade.Done || len(progress.Failed()) > 0) {
+		if !progress.Succeeded(rollback) {
 			return exitStatus(exitFailed)
 		}
 		return nil
@@ -85,7 +85,8 @@ After an interruption, the same command goes on from where it stopped.`,
 func wholeNumber(into **int, most int, unit string) func(string) error {
 	return func(text string) error {
 		number, err := strconv.Atoi(strings.TrimSuffix(text, unit))
-		if *into = &number; err != nil || number < 0 || number > most {
+		*into = &number
+		if err != nil || number < 0 || number > most {
 			return errors.New("not a whole number from 0 to " + strconv.Itoa(most))
 		}
 		return nil

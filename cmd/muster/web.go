@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"strings"
@@ -82,25 +80,16 @@ func (o webOptions) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if address, isTCP := listener.Addr().(*net.TCPAddr); isTCP && !address.IP.IsLoopback() {
-		note("there is no login: whoever can reach %s can read the names of nodes, users and jobs", address)
-		own, _ := os.Hostname()
-		given, _, _ := net.SplitHostPort(o.listen)
-		o.names = append(o.names, own, given, site.Head.Name, site.Head.Name+"."+site.Network.Domain)
+	if web.IsPublic(listener) {
+		note("there is no login: whoever can reach %s can read the names of nodes, users and jobs", listener.Addr())
+		o.names = append(o.names, web.OwnNames(site, o.listen)...)
 	}
 	if why := o.probe.check(site); why != nil {
 		note("%v", why)
 	}
-	server := &http.Server{
-		Handler:           web.Handler(web.Watch(ctx, site, o.interval, o.probe.check).Latest, o.names),
-		ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-	}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
+	watcher := web.Watch(ctx, site, o.interval, o.probe.check)
 	note("serving %s at http://%s/", site.Name, listener.Addr())
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return web.Serve(ctx, listener, watcher, o.names)
 }
 
 // serveLab listens here and has the lab's head answer, since no browser can reach the lab's network.

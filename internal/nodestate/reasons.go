@@ -5,35 +5,43 @@ import (
 	"slices"
 	"strings"
 
-	"muster/internal/ops/drain"
+	"muster/internal/state/holds"
 	"muster/racks"
 	sge "muster/sge-port"
 )
 
-// explain says why nodes take no jobs. It asks qmaster again only if one is in alarm.
-func explain(ctx context.Context, site *racks.Site, nodes []Node, hosts map[string]sge.Host) error {
-	holds, err := drain.Reasons(site)
+func (n Node) inLoadAlarm() bool { return n.Scheduler != ExecdDown && n.Queue.flags.LoadAlarm() }
+
+// addReasons says why nodes take no jobs. If the sensors have not been read, it reads them only if a node is in alarm.
+func (r *Report) addReasons(ctx context.Context, site *racks.Site, sensorsRead bool) error {
+	held, err := holds.Read(site)
 	if err != nil {
 		return err
 	}
-	inAlarm := func(node Node) bool {
-		return node.Scheduler != ExecdDown && strings.Contains(hosts[node.Name].Flags, "a")
-	}
-	var readings map[string]sge.Reading
-	if slices.ContainsFunc(nodes, inAlarm) {
+	if !sensorsRead && slices.ContainsFunc(r.Nodes, Node.inLoadAlarm) {
+		var readings map[string]sge.Reading
 		readings, err = sge.CellOf(site).Readings(ctx)
+		r.addSensors(readings)
 	}
-	for i, node := range nodes {
+	for i, node := range r.Nodes {
 		var reasons []string
-		if held := holds[node.Name]; len(held) > 0 && strings.Contains(hosts[node.Name].Flags, "d") {
-			reasons = append(reasons, held.String())
+		if list := held[node.Name]; len(list) > 0 && node.Queue.Disabled {
+			reasons = append(reasons, list.String())
 		}
-		if reading, heard := readings[node.Name]; inAlarm(node) && err == nil && !heard {
+		if node.Sensor == nil && node.inLoadAlarm() && err == nil {
 			reasons = append(reasons, "its health sensor has not reported")
-		} else if reading.Faults != "" {
-			reasons = append(reasons, reading.Faults)
+		} else if node.Sensor != nil && node.Sensor.Faults != "" {
+			reasons = append(reasons, node.Sensor.Faults)
 		}
-		nodes[i].Reason = strings.Join(reasons, "; ")
+		r.Nodes[i].Reason = strings.Join(reasons, "; ")
 	}
 	return err
+}
+
+// Explanation is Reason for a person, with who switched the node off.
+func (n Node) Explanation() string {
+	if n.Off == nil {
+		return n.Reason
+	}
+	return strings.TrimSuffix(n.Off.String()+"; "+n.Reason, "; ")
 }

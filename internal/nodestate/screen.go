@@ -11,16 +11,22 @@ import (
 // Screen gives a table with a row for each kind of node, and a line that sums the cluster up.
 func (r Report) Screen() (rows [][]string, summary string) {
 	type kind struct {
-		reachable, monitored bool
-		scheduler, reason    string
+		ssh, scheduler, reason string
+		monitored              bool
 	}
 	var kinds []kind
 	alike := map[kind][]Node{}
 	for _, node := range r.Nodes {
-		k := kind{node.Reachable, node.Load != nil, node.Scheduler, node.Reason}
-		if alike[k] = append(alike[k], node); len(alike[k]) == 1 {
+		k := kind{Unreachable, node.Scheduler, node.Explanation(), node.Load != nil}
+		if node.Reachable {
+			k.ssh = Reachable
+		} else if node.Off != nil {
+			k.ssh, k.scheduler = Off, Off
+		}
+		if len(alike[k]) == 0 {
 			kinds = append(kinds, k)
 		}
+		alike[k] = append(alike[k], node)
 	}
 	// The node set and the reason come last, since they can be long.
 	rows = [][]string{{"COUNT", "SSH", "SCHEDULER", "JOBS", "SLOTS", "LOAD", "NODES"}}
@@ -35,28 +41,28 @@ func (r Report) Screen() (rows [][]string, summary string) {
 		rows[0] = append(rows[0], "REASON")
 	}
 	for _, k := range kinds {
-		sum, reach := total(alike[k]), "unreachable"
-		if k.reachable {
-			reach = "reachable"
-		}
+		sum := total(alike[k])
 		rows = append(rows, []string{
-			strconv.Itoa(len(sum.names)), reach, k.scheduler, strconv.Itoa(len(sum.jobs)),
+			strconv.Itoa(len(sum.names)), k.ssh, k.scheduler, strconv.Itoa(len(sum.jobs)),
 			fmt.Sprintf("%d/%d", sum.used, sum.slots), loadRange(sum.loads), nodeset.Fold(sum.names),
 		})
 		if last := len(rows) - 1; explained {
 			rows[last] = append(rows[last], k.reason)
 		}
 	}
-	all := total(r.Nodes)
-	return rows, fmt.Sprintf("nodes: %d, reachable: %d; slots in use: %d of %d; jobs running: %d, waiting: %d",
-		len(r.Nodes), all.reachable, all.used, all.slots, len(all.jobs), len(r.Waiting))
+	all, off := total(r.Nodes), ""
+	if all.off > 0 {
+		off = fmt.Sprintf(", off: %d", all.off)
+	}
+	return rows, fmt.Sprintf("nodes: %d, reachable: %d%s; slots in use: %d of %d; jobs running: %d, waiting: %d",
+		len(r.Nodes), all.reachable, off, all.used, all.slots, len(all.jobs), len(r.Waiting))
 }
 
 type totals struct {
-	names                  []string
-	loads                  []float64
-	jobs                   map[string]bool
-	reachable, used, slots int
+	names                       []string
+	loads                       []float64
+	jobs                        map[string]bool
+	reachable, off, used, slots int
 }
 
 func total(nodes []Node) totals {
@@ -65,6 +71,8 @@ func total(nodes []Node) totals {
 		sum.names, sum.used, sum.slots = append(sum.names, node.Name), sum.used+node.Used, sum.slots+node.Slots
 		if node.Reachable {
 			sum.reachable++
+		} else if node.Off != nil {
+			sum.off++
 		}
 		if node.Load != nil {
 			sum.loads = append(sum.loads, *node.Load)

@@ -2,6 +2,7 @@ package nodestate
 
 import (
 	"muster/racks"
+	"muster/services/power"
 	sge "muster/sge-port"
 )
 
@@ -15,7 +16,16 @@ func Unprobed(site *racks.Site, nodes []*racks.Node, why error) Report {
 		report.GangliaErr = why
 	}
 	for i, node := range nodes {
-		report.Nodes[i] = Node{Name: node.Name, Scheduler: Unknown, Jobs: []sge.Job{}}
+		report.Nodes[i] = Node{Name: node.Name, Summary: Unknown, Scheduler: Unknown, Jobs: []sge.Job{}}
 	}
 	return report
+}
+
+// UnprobedPower is ReadPower for nodes that were not asked.
+func UnprobedPower(nodes []*racks.Node, why error) []Power {
+	powers := make([]Power, len(nodes))
+	for i, node := range nodes {
+		powers[i] = Power{Name: node.Name, Power: power.Unknown, Error: why.Error()}
+	}
+	return powers
 }

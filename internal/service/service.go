@@ -46,7 +46,7 @@ type Service struct {
 // Monitor is a Nagios service of every node, or of the head.
 type Monitor struct {
 	Name    string // one word
-	Command string // may use Nagios's macros
+	Command string // may use Nagios's macros; a node's is one program with its arguments
 	OnHead  bool
 }
 

@@ -40,6 +40,14 @@ func (l Layout) Holds() File {
 	return l.file("drain/holds.json", "drained nodes stay drained but lose their reasons")
 }
 
+// PoweredOff says which nodes are off on purpose. Nagios owns its directory, so that it can remove stale marks.
+func (l Layout) PoweredOff() File {
+	return l.file("off/off.json", "nodes that are off on purpose raise alarms, until `muster power off` is run for them again")
+}
+
+// PoweredOffList has the addresses of PoweredOff's nodes, one a line, for Nagios's plugins.
+func (l Layout) PoweredOffList() string { return filepath.Join(l.PoweredOff().Dir(), "addresses") }
+
 // HealthRecords is the nodes' history of faults.
 func (l Layout) HealthRecords() File {
 	return File{Path: l.Health("records", "records.json"), WithoutIt: "the nodes' history starts anew"}

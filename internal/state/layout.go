@@ -105,7 +105,7 @@ func (l Layout) Undo(parts ...string) string { return join(l.Private, undoDir, p
 func (l Layout) PublicDirs() []string {
 	return []string{
 		l.Dir, l.Private, l.Backup(), l.History(), l.Backup("done"), l.Images(), l.Pending(), l.Staging(),
-		l.Holds().Dir(), l.HealthRecords().Dir(), l.Outage().Dir(), l.UpgradeProgress().Dir(),
+		l.Holds().Dir(), l.PoweredOff().Dir(), l.HealthRecords().Dir(), l.Outage().Dir(), l.UpgradeProgress().Dir(),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"muster/internal/nodestate"
 	"muster/racks"
 	"muster/racks/elevation"
 )
@@ -14,9 +15,9 @@ import (
 const (
 	// namedLimit is the most nodes that are drawn large enough to bear their names.
 	namedLimit = 640
-	// shelfHeight is how many nodes with no unit are drawn in one column.
-	shelfHeight = 42
-	fewLoose    = 8
+	// looseColumnHeight is how many nodes with no unit are drawn in one column.
+	looseColumnHeight = 42
+	fewLoose          = 8
 )
 
 // loadBands divide load per core. The last begins a little over 1, which a full node hovers around.
@@ -60,8 +61,8 @@ func requestedColouring(request *http.Request) (byLoad bool, err error) {
 }
 
 // draw lays the racks out a cell to a unit. It does not use elevation's SVG, which is too large for 250 racks.
-func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
-	d := drawing{ByLoad: byLoad, Dense: len(room) > 1 && len(s.Nodes) > namedLimit}
+func (s *Snapshot) draw(elevations []elevation.Rack, byLoad bool) drawing {
+	d := drawing{ByLoad: byLoad, Dense: len(elevations) > 1 && len(s.Nodes) > namedLimit}
 	counts := map[string]int{}
 	cellOf := func(item racks.RackItem) cell {
 		if item.Node == nil {
@@ -71,7 +72,7 @@ func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 		counts[drawn.Class]++
 		return drawn
 	}
-	for _, rack := range room {
+	for _, rack := range elevations {
 		units := make([]cell, rack.Height)
 		for _, item := range rack.Mounted {
 			drawn := cellOf(item)
@@ -93,8 +94,8 @@ func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 		if len(units) > 0 {
 			d.Racks = append(d.Racks, rackDrawing{rack.Number, units})
 		}
-		for volumes := range slices.Chunk(loose, shelfHeight) {
-			d.Racks = append(d.Racks, rackDrawing{rack.Number, volumes})
+		for column := range slices.Chunk(loose, looseColumnHeight) {
+			d.Racks = append(d.Racks, rackDrawing{rack.Number, column})
 		}
 	}
 	d.Legend = legend(byLoad, counts)
@@ -102,7 +103,7 @@ func (s *Snapshot) draw(room []elevation.Rack, byLoad bool) drawing {
 }
 
 func nodeCell(node *Node, byLoad bool) cell {
-	drawn := cell{Node: node, Label: node.Name, Class: node.State, Note: node.State}
+	drawn := cell{Node: node, Label: node.Name, Class: node.Summary, Note: node.Summary}
 	if byLoad {
 		drawn.Class, drawn.Note = "unheard", "no load heard"
 	}
@@ -124,9 +125,13 @@ func legend(byLoad bool, counts map[string]int) (entries []legendEntry) {
 		}
 		return append(entries, legendEntry{Class: "unheard", Label: "not heard", Count: counts["unheard"]})
 	}
-	for _, state := range nodeStates {
+	for _, state := range nodestate.Summaries {
+		filter := state
+		if state == nodestate.Unreachable { // which would list those that are off too
+			filter = nodestate.Down
+		}
 		if counts[state] > 0 {
-			entries = append(entries, legendEntry{state, state, "/nodes?state=" + state, counts[state]})
+			entries = append(entries, legendEntry{state, state, "/nodes?state=" + filter, counts[state]})
 		}
 	}
 	return entries

@@ -40,7 +40,7 @@ func requestedSpan(request *http.Request) (span, error) {
 var historyReaders = semaphore.NewWeighted(4)
 
 func (s *Snapshot) history(ctx context.Context, node *Node, span span) (ganglia.History, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, sourceTimeout)
 	defer cancel()
 	if err := historyReaders.Acquire(ctx, 1); err != nil {
 		return ganglia.History{}, refuse(http.StatusServiceUnavailable, "too many graphs are being drawn")

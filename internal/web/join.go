@@ -11,39 +11,36 @@ import (
 	"muster/services/nagios"
 )
 
-// States that the scheduler has no word for.
-const (
-	unreachable = "unreachable"
-	reachable   = "reachable" // in a site with no scheduler
-)
-
-// nodeStates are in the legend's order.
-var nodeStates = []string{
-	nodestate.Idle, nodestate.Busy, reachable, nodestate.Drained, nodestate.Alarm, nodestate.Error,
-	nodestate.ExecdDown, nodestate.Absent, nodestate.Unknown, unreachable,
-}
+// nodeStates are the values of Node.State.
+var nodeStates = slices.DeleteFunc(slices.Clone(nodestate.Summaries), func(word string) bool { return word == nodestate.Off })
 
 // Snapshot joins the readings.
 func (r Readings) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Cluster: r.Site.Name, Taken: r.Taken, Sources: r.sources(), Totals: Totals{States: map[string]int{}},
-		Nodes: []*Node{}, Jobs: []*Job{}, Problems: append([]nagios.Problem{}, r.Problems...), Upgrade: r.Upgrade,
-		site: r.Site, room: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
+		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []nagios.Problem{}, Upgrade: r.Upgrade,
+		site: r.Site, elevations: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
 	}
-	if s.Probed = r.Report.NotProbed == nil; !s.Probed {
+	s.Probed = r.Report.NotProbed == nil
+	if !s.Probed {
 		s.NotProbed = r.Report.NotProbed.Error()
 	}
 	for i, described := range r.Nodes {
-		node := newNode(r.Site, described, r.Report.Nodes[i])
-		if !s.Probed {
-			node.State = nodestate.Unknown
-		}
+		node := newNode(described, r.Report.Nodes[i])
 		s.Nodes, s.byName[node.Name] = append(s.Nodes, node), node
 		s.Totals.States[node.State]++
 		s.Totals.Slots += node.Slots
 		s.Totals.Used += node.Used
 		if r.Report.Nodes[i].Reachable {
 			s.Totals.Reachable++
+		} else if node.Off != nil {
+			s.Totals.Off++
+		}
+	}
+	for _, problem := range r.Problems {
+		// Nagios learns that a node is off only at its next check.
+		if node := s.byName[problem.Host]; node == nil || node.Off == nil {
+			s.Problems = append(s.Problems, problem)
 		}
 	}
 	s.joinJobs(r.Report)
@@ -51,16 +48,12 @@ func (r Readings) Snapshot() *Snapshot {
 	return s
 }
 
-func newNode(site *racks.Site, described *racks.Node, seen nodestate.Node) *Node {
+func newNode(described *racks.Node, seen nodestate.Node) *Node {
 	node := &Node{
 		Name: described.Name, IP: described.IP, Rack: described.Rack, Unit: described.Unit, Groups: described.Groups,
-		State: seen.Scheduler, Reason: seen.Reason, Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
-		Image: described.Image, RunningImage: seen.Ganglia.Metrics["muster_image"], described: described,
-	}
-	if !seen.Reachable {
-		node.State = unreachable
-	} else if !site.Services.Scheduler {
-		node.State = reachable
+		State: seen.SummaryWithoutOff(), Summary: seen.Summary, Off: seen.Off, Reason: seen.Reason, Explanation: seen.Explanation(),
+		Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
+		Image: described.Image, RunningImage: seen.RunningImage, described: described,
 	}
 	// A node may report anything, and NaN has no form in JSON.
 	if seen.Load != nil && plausible(*seen.Load) {

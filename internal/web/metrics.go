@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"muster/internal/nodestate"
 	"muster/racks"
 )
 
@@ -90,7 +91,11 @@ func (s *Snapshot) nodeMetrics(e *exposition) {
 	}
 	up := e.gauge("node_up", "Whether the node's sshd accepts a connection.", "node")
 	for _, node := range s.Nodes {
-		up(oneIf(node.State != unreachable), node.Name)
+		up(oneIf(node.State != nodestate.Unreachable), node.Name)
+	}
+	off := e.gauge("node_off", "Whether the node is off on purpose.", "node")
+	for _, node := range s.Nodes {
+		off(oneIf(node.Off != nil), node.Name)
 	}
 	load := e.gauge("node_load1", "The load average over a minute, if Ganglia hears the node.", "node")
 	for _, node := range s.Nodes {

@@ -34,7 +34,7 @@ func overviewPage(s *Snapshot, request *http.Request) (page, error) {
 			Drawing       drawing
 			FirstJobs     []*Job
 			FirstProblems []nagios.Problem
-		}{s, s.draw(s.room, byLoad), s.Jobs[:min(len(s.Jobs), overviewRows)], s.Problems[:min(len(s.Problems), overviewRows)]})
+		}{s, s.draw(s.elevations, byLoad), s.Jobs[:min(len(s.Jobs), overviewRows)], s.Problems[:min(len(s.Problems), overviewRows)]})
 	})
 	return page{"Racks", "/", body}, err
 }
@@ -45,16 +45,16 @@ func rackPage(s *Snapshot, request *http.Request) (page, error) {
 		return page{}, err
 	}
 	number := request.PathValue("rack")
-	i := slices.IndexFunc(s.room, func(rack elevation.Rack) bool { return rack.Number != 0 && strconv.Itoa(rack.Number) == number })
+	i := slices.IndexFunc(s.elevations, func(rack elevation.Rack) bool { return rack.Number != 0 && strconv.Itoa(rack.Number) == number })
 	if i < 0 {
 		return page{}, refuse(http.StatusNotFound, "the site has no rack %s", number)
 	}
-	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(node *Node) bool { return node.Rack != s.room[i].Number })
+	nodes := slices.DeleteFunc(slices.Clone(s.Nodes), func(node *Node) bool { return node.Rack != s.elevations[i].Number })
 	body, err := render("rack", struct {
 		Number  string
 		Drawing drawing
 		Nodes   paged[*Node]
-	}{number, s.draw(s.room[i:i+1], byLoad), paginate(nodes, request.URL.Query())})
+	}{number, s.draw(s.elevations[i:i+1], byLoad), paginate(nodes, request.URL.Query())})
 	return page{"Rack " + number, "/", body}, err
 }
 

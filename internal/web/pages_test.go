@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"muster/internal/nodestate"
+	"muster/internal/state/poweroff"
 	"muster/internal/web"
 	"muster/internal/web/webtest"
 	sge "muster/sge-port"
@@ -115,7 +117,8 @@ func TestOthersTextStaysText(t *testing.T) {
 	readings := madeUp(t, 10, "")
 	node, notANumber := &readings.Report.Nodes[0], math.NaN()
 	node.Jobs[0].Name, node.Jobs[0].Owner, node.Jobs[0].Task, node.Reason = markup, markup, markup, markup
-	node.Ganglia.Metrics, node.Load = map[string]string{"muster_image": markup, "boottime": "1e300", "mem_total": "-Inf"}, &notANumber
+	node.Ganglia.Metrics, node.Load = map[string]string{"boottime": "1e300", "mem_total": "-Inf"}, &notANumber
+	node.RunningImage, readings.Report.Nodes[1].Off = markup, &poweroff.Mark{Since: readings.Taken, By: markup, Reason: markup}
 	readings.Problems[0].Output, readings.Problems[0].Host, readings.HistoryErr = markup, markup, errors.New(markup)
 	readings.Upgrade = &web.Upgrade{Image: markup, Failure: markup}
 	v := visit(t, readings)
@@ -148,10 +151,20 @@ func TestDownIsNotQuiet(t *testing.T) {
 	v.get("/metrics", 200, `muster_source_up{source="scheduler"} 0`, `muster_source_up{source="ganglia"} 1`, "!muster_jobs", "!muster_problems")
 }
 
-func TestOffIsNotDown(t *testing.T) {
+func TestAnUnusedSourceIsNotDown(t *testing.T) {
 	v := visit(t, madeUp(t, 3, "[services]\nnagios = false\nscheduler = false\n"))
 	v.get("/", 200, "does not run Nagios", `class="reachable" href="/nodes/r01n03"`, "!is down")
 	v.get("/metrics", 200, `!source="nagios"`)
+}
+
+func TestANodeThatIsOffIsNoProblem(t *testing.T) {
+	readings := madeUp(t, 110, "")
+	node := &readings.Report.Nodes[9]
+	node.Summary, node.Off = nodestate.Off, &poweroff.Mark{Since: readings.Taken, By: "ada"}
+	v := visit(t, readings)
+	v.get("/", 200, "of 110, 1 off", `class="off" href="/nodes/r01n10"`, `href="/nodes?state=down">unreachable`)
+	v.get("/api/problems", 200, "r03n30", "!r01n10")
+	v.get("/api/nodes/r01n10", 200, `"state":"unreachable","summary":"off"`, `"by":"ada"`)
 }
 
 func TestParallelJobIsListedOnce(t *testing.T) {
@@ -166,7 +179,7 @@ func TestParallelJobIsListedOnce(t *testing.T) {
 
 func TestImagesInUse(t *testing.T) {
 	readings := madeUp(t, 10, "")
-	readings.Report.Nodes[0].Ganglia.Metrics["muster_image"] = "old"
+	readings.Report.Nodes[0].RunningImage = "old"
 	v := visit(t, readings)
 	v.get("/api/images", 200, `"base","stored":false,"nodes_assigned":10,"nodes_running":8`, `"old","stored":false,"nodes_assigned":0,"nodes_running":1`)
 	v.get("/nodes?image=old", 200, "<bdi>old</bdi>, next base", "!r01n02")

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"muster/internal/nodestate"
 )
 
 const (
@@ -22,11 +24,17 @@ func (s *Snapshot) requestedNode(request *http.Request) (*Node, error) {
 	return nil, refuse(http.StatusNotFound, "no such node in the site: %s", name)
 }
 
+var stateFilters = append(slices.Clone(nodestate.Summaries), nodestate.Down)
+
+func (n *Node) isIn(state string) bool {
+	return n.State == state || n.Summary == state || state == nodestate.Down && n.Summary == nodestate.Unreachable
+}
+
 // selectNodes gives the nodes that match all of set, state and image.
 func (s *Snapshot) selectNodes(query url.Values) ([]*Node, error) {
 	set, state, image := strings.TrimSpace(query.Get("set")), query.Get("state"), query.Get("image")
-	if state != "" && !slices.Contains(nodeStates, state) {
-		return nil, refuse(http.StatusBadRequest, "%q is not a state; the states are %s", state, strings.Join(nodeStates, ", "))
+	if state != "" && !slices.Contains(stateFilters, state) {
+		return nil, refuse(http.StatusBadRequest, "%q is not a state; the states are %s", state, strings.Join(stateFilters, ", "))
 	}
 	if len(set) > maxSetBytes {
 		return nil, refuse(http.StatusBadRequest, "the node set is longer than %d bytes", maxSetBytes)
@@ -43,7 +51,7 @@ func (s *Snapshot) selectNodes(query url.Values) ([]*Node, error) {
 		}
 	}
 	return slices.DeleteFunc(nodes, func(node *Node) bool {
-		return (state != "" && node.State != state) || (image != "" && node.Image != image && node.RunningImage != image)
+		return (state != "" && !node.isIn(state)) || (image != "" && node.Image != image && node.RunningImage != image)
 	}), nil
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -14,8 +15,8 @@ import (
 
 // A source that hangs is given up on. The time for each node lets every probe of a dead cluster time out.
 const (
-	patience        = 20 * time.Second
-	patiencePerNode = 8 * time.Millisecond
+	sourceTimeout  = 20 * time.Second
+	timeoutPerNode = 8 * time.Millisecond
 )
 
 // Readings are the sources' answers, before they are joined.
@@ -33,11 +34,11 @@ type Readings struct {
 
 // Read asks every source at once.
 func Read(ctx context.Context, site *racks.Site) Readings {
-	ctx, cancel := context.WithTimeout(ctx, patience+time.Duration(len(site.Nodes))*patiencePerNode)
+	ctx, cancel := context.WithTimeout(ctx, sourceTimeout+time.Duration(len(site.Nodes))*timeoutPerNode)
 	defer cancel()
 	r := readFiles(site)
 	var sources sync.WaitGroup
-	sources.Go(func() { r.Report = nodestate.Collect(ctx, site, r.Nodes) })
+	sources.Go(func() { r.Report = nodestate.Collect(ctx, site, r.Nodes, nodestate.AskUsual) })
 	if site.Services.Nagios {
 		sources.Go(func() { r.Problems, r.NagiosErr = nagios.Problems(site) })
 	}
@@ -66,7 +67,7 @@ func readFiles(site *racks.Site) Readings {
 func (r Readings) sources() []Source {
 	services := r.Site.Services
 	return []Source{
-		newSource(siteSource, true, r.SiteErr),
+		newSource(siteSource, true, cmp.Or(r.SiteErr, r.Report.OffErr)),
 		newSource(schedulerSource, services.Scheduler, r.Report.SchedulerErr),
 		newSource(gangliaSource, services.Ganglia, r.Report.GangliaErr),
 		newSource(historySource, services.Gmetad, r.HistoryErr),

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"muster/internal/state/poweroff"
 	"muster/racks"
 	"muster/racks/elevation"
 	"muster/services/nagios"
@@ -41,11 +42,11 @@ type Snapshot struct {
 	Images    []*Image         `json:"images"`
 	Upgrade   *Upgrade         `json:"upgrade"`
 
-	site     *racks.Site
-	room     []elevation.Rack
-	byName   map[string]*Node
-	due      time.Time // when a later snapshot should have replaced it
-	rendered sync.Map  // see cached
+	site       *racks.Site
+	elevations []elevation.Rack
+	byName     map[string]*Node
+	due        time.Time // when a later snapshot should have replaced it
+	rendered   sync.Map  // see cached
 }
 
 // Source is something that a snapshot is read from.
@@ -59,6 +60,7 @@ type Source struct {
 type Totals struct {
 	States    map[string]int `json:"states"` // how many nodes are in each
 	Reachable int            `json:"reachable"`
+	Off       int            `json:"off"` // of the unreachable
 	Slots     int            `json:"slots"`
 	Used      int            `json:"slots_used"`
 	Running   int            `json:"jobs_running"`
@@ -67,21 +69,24 @@ type Totals struct {
 
 // Node is one node.
 type Node struct {
-	Name         string     `json:"name"`
-	IP           netip.Addr `json:"ip"`
-	Rack         int        `json:"rack,omitempty"`
-	Unit         int        `json:"unit,omitempty"`
-	Groups       []string   `json:"groups,omitempty"`
-	State        string     `json:"state"` // a word of nodeStates
-	Reason       string     `json:"reason,omitempty"`
-	Cores        int        `json:"cores"`
-	Slots        int        `json:"slots"`
-	Used         int        `json:"slots_used"`
-	Load         *float64   `json:"load"` // over a minute; nil if Ganglia does not hear the node
-	MemoryBytes  int64      `json:"memory_bytes,omitempty"`
-	Booted       time.Time  `json:"booted,omitzero"`
-	Image        string     `json:"image,omitempty"` // what it is set to boot
-	RunningImage string     `json:"running_image,omitempty"`
+	Name         string         `json:"name"`
+	IP           netip.Addr     `json:"ip"`
+	Rack         int            `json:"rack,omitempty"`
+	Unit         int            `json:"unit,omitempty"`
+	Groups       []string       `json:"groups,omitempty"`
+	State        string         `json:"state"`   // Summary, but a node that is off is unreachable
+	Summary      string         `json:"summary"` // a word of nodestate.Summaries
+	Off          *poweroff.Mark `json:"off,omitempty"`
+	Reason       string         `json:"reason,omitempty"`
+	Cores        int            `json:"cores"`
+	Slots        int            `json:"slots"`
+	Used         int            `json:"slots_used"`
+	Load         *float64       `json:"load"` // over a minute; nil if Ganglia does not hear the node
+	MemoryBytes  int64          `json:"memory_bytes,omitempty"`
+	Booted       time.Time      `json:"booted,omitzero"`
+	Image        string         `json:"image,omitempty"` // what it is set to boot
+	RunningImage string         `json:"running_image,omitempty"`
+	Explanation  string         `json:"-"` // Reason, and who switched it off
 
 	described *racks.Node
 	jobs      []*Job

@@ -65,7 +65,8 @@ func TestHungSourceHoldsNoRequest(t *testing.T) {
 		}
 		time.Sleep(day)
 		asked = time.Now()
-		if watcher.Latest(); time.Since(asked) != wakeLimit {
+		watcher.Latest()
+		if time.Since(asked) != wakeLimit {
 			t.Errorf("after a rest, a request waited %s", time.Since(asked))
 		}
 	})

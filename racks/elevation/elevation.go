@@ -3,7 +3,10 @@ package elevation
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"muster/racks"
 )
@@ -19,10 +22,11 @@ const (
 
 // Look is how one node is shown.
 type Look struct {
-	State  string // a word or two beside the name
-	Colour string // any SVG colour; a terminal shows only this package's
-	Detail string // in SVG, the tooltip
-	Link   string // in SVG, where a click leads
+	Caption        string // a word or two beside the name
+	State, Summary string // for List
+	Colour         string // any SVG colour; a terminal shows only this package's
+	Detail         string // in SVG, the tooltip
+	Link           string // in SVG, where a click leads
 }
 
 // Rack is one rack's contents.
@@ -77,4 +81,20 @@ func caption(item racks.RackItem) string {
 		return "power controller " + item.Label
 	}
 	return item.Label
+}
+
+// Choose gives the racks that are named, or all. It takes 3, rack3 and @rack3 alike.
+func Choose(all []Rack, names []string) (chosen []Rack, err error) {
+	if len(names) == 0 {
+		return all, nil
+	}
+	for _, name := range names {
+		number, err := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(name, "@"), "rack"))
+		i := slices.IndexFunc(all, func(rack Rack) bool { return rack.Number == number })
+		if err != nil || i < 0 {
+			return nil, fmt.Errorf("no such rack in the site: %q", name)
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
 }

@@ -23,7 +23,9 @@ func room() []Rack {
 	return Of(site)
 }
 
-func idle(node *racks.Node) Look { return Look{State: "idle", Colour: Green, Link: `/n?"` + node.Name} }
+func idle(node *racks.Node) Look {
+	return Look{Caption: "idle", Colour: Green, Link: `/n?"` + node.Name}
+}
 
 func TestText(t *testing.T) {
 	want := `     rack1

@@ -15,6 +15,7 @@ type Item struct {
 	Name    string   `json:"name"`
 	Outlets []string `json:"outlets,omitempty"`
 	State   string   `json:"state,omitempty"`
+	Summary string   `json:"summary,omitempty"`
 }
 
 // List gives what the drawings show.
@@ -24,7 +25,8 @@ func List(all []Rack, look func(*racks.Node) Look) []Item {
 		for _, item := range slices.Concat(rack.Mounted, rack.Loose) {
 			listed := Item{Rack: item.Rack, Unit: item.Unit, Height: max(item.Height, 1), Kind: "equipment", Name: item.Label}
 			if item.Node != nil {
-				listed.Kind, listed.State = "node", look(item.Node).State
+				shown := look(item.Node)
+				listed.Kind, listed.State, listed.Summary = "node", shown.State, shown.Summary
 			} else if item.Controller != "" {
 				listed.Kind = "controller"
 			}

@@ -56,25 +56,25 @@ func drawRack(out *strings.Builder, rack Rack, look func(*racks.Node) Look) {
 	}
 	out.WriteString("</g>\n")
 	for _, item := range rack.Mounted {
-		drawThing(out, item, topOf(item.Top()), max(item.Height, 1)*unitHeight, look)
+		drawItem(out, item, topOf(item.Top()), max(item.Height, 1)*unitHeight, look)
 	}
 	for i, item := range rack.Loose {
-		drawThing(out, item, topOf(-i)+gap/2, unitHeight, look)
+		drawItem(out, item, topOf(-i)+gap/2, unitHeight, look)
 	}
 }
 
-func drawThing(out *strings.Builder, item racks.RackItem, top, height int, look func(*racks.Node) Look) {
+func drawItem(out *strings.Builder, item racks.RackItem, top, height int, look func(*racks.Node) Look) {
 	shown, tooltip := Look{Colour: "#e8e4f0"}, caption(item)
 	if item.Node != nil {
 		shown = look(item.Node)
-		tooltip = strings.TrimSpace(fmt.Sprintf("%s %s %s", item.Label, item.Node.IP, cmp.Or(shown.Detail, shown.State)))
+		tooltip = strings.TrimSpace(fmt.Sprintf("%s %s %s", item.Label, item.Node.IP, cmp.Or(shown.Detail, shown.Caption)))
 	}
 	element, attributes := "g", ""
 	if shown.Link != "" {
 		element, attributes = "a", ` href="`+html.EscapeString(shown.Link)+`"`
 	}
 	const letters = bayWidth / letterWidth
-	state, baseline := clip(shown.State, letters/2), top+height/2+4
+	state, baseline := clip(shown.Caption, letters/2), top+height/2+4
 	fmt.Fprintf(out, `<%s%s><title>%s</title><rect x="%d" y="%d" width="%d" height="%d" fill="%s" stroke="#555"/><text x="%d" y="%d">%s</text>`,
 		element, attributes, html.EscapeString(tooltip), railWidth, top, bayWidth, height, html.EscapeString(cmp.Or(shown.Colour, Grey)),
 		railWidth+4, baseline, html.EscapeString(clip(caption(item), letters-len([]rune(state)))))

@@ -22,14 +22,15 @@ func Text(rack Rack, look func(*racks.Node) Look, colour bool) string {
 			return caption(item), ""
 		}
 		shown := look(item.Node)
-		return fmt.Sprintf("%-*s  %-15s  %s", nameWidth, item.Label, item.Node.IP, shown.State), ansi[shown.Colour]
+		return fmt.Sprintf("%-*s  %-15s  %s", nameWidth, item.Label, item.Node.IP, shown.Caption), ansi[shown.Colour]
 	}
 	for _, item := range slices.Concat(rack.Mounted, rack.Loose) {
 		text, _ := describe(item)
 		width = max(width, utf8.RuneCountInString(text))
 	}
 	line := func(unit, text, tint string) string {
-		if text = fmt.Sprintf("%-*s", width, text); colour && tint != "" {
+		text = fmt.Sprintf("%-*s", width, text)
+		if colour && tint != "" {
 			text = "\x1b[" + tint + "m" + text + "\x1b[0m"
 		}
 		return fmt.Sprintf("%2s | %s |\n", unit, text)

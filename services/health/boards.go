@@ -1,7 +1,6 @@
 package health
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 
 	"muster/internal/service"
 	"muster/racks"
-	sge "muster/sge-port"
 )
 
 // noteBoards takes a new MAC under an old name for a board swap. It runs
@@ -26,7 +24,7 @@ func noteBoards(site *racks.Site, report func(string)) error {
 			return err
 		}
 	}
-	return edit(site, func(records Records, now time.Time) {
+	return Edit(site, func(records Records, now time.Time) {
 		records.noteSwaps(site, now, report)
 		for key, record := range records {
 			if strings.Contains(key, ":") && len(record.Events) == 0 && record.MemoryMiB == 0 {
@@ -38,8 +36,8 @@ func noteBoards(site *racks.Site, report func(string)) error {
 
 func (r Records) noteSwaps(site *racks.Site, now time.Time, report func(string)) {
 	for _, node := range site.Nodes {
-		if record, mac := r.of(node, now), node.MAC.String(); record.MAC != mac {
-			record.add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
+		if record, mac := r.Of(node, now), node.MAC.String(); record.MAC != mac {
+			record.Add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
 			record.MAC = mac
 			report("note the new board of " + node.Name)
 		}
@@ -51,23 +49,5 @@ func Follow(site *racks.Site, report func(string)) error {
 	if _, err := os.Stat(site.State.HealthRecords().Path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	return edit(site, func(records Records, now time.Time) { records.noteSwaps(site, now, report) })
-}
-
-// AcceptMemory takes what the nodes have now for what they should have.
-// It lists those that run, which must then fetch their settings.
-func AcceptMemory(ctx context.Context, site *racks.Site, nodes []*racks.Node) (running []*racks.Node, err error) {
-	readings, err := sge.CellOf(site).Readings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	err = edit(site, func(records Records, now time.Time) {
-		for _, node := range nodes {
-			reading, heard := readings[node.Name]
-			if records.of(node, now).MemoryMiB = reading.MemoryMiB; heard {
-				running = append(running, node)
-			}
-		}
-	})
-	return running, err
+	return Edit(site, func(records Records, now time.Time) { records.noteSwaps(site, now, report) })
 }

@@ -52,7 +52,7 @@ mount -t tmpfs -o size=1m tmpfs /tmp; head -c 1000k /dev/zero >/tmp/filler; umou
 
 		node.Sh(t, "umount -l /tmp; rm /etc/muster-image /etc/muster/diskprep.status; mount --bind /run/lab/machines/head/home /home")
 		lab.Sh(t, "muster health accept r01n01; muster apply")
-		demo.Eventually(t, "ls mended", "mended")
+		demo.Eventually(t, "ls fixed", "fixed")
 		lab.Eventually(t, nagiosSays+" | tail -n 1", "OK - no fault")
 		lab.Is(t, "muster health history r01n01 | awk '$4 !~ /drained|resumed|mended|^$/ && NR > 1 { print $4 }' | sort | xargs", "disk full image memory mount")
 	})
@@ -87,7 +87,7 @@ mount -t tmpfs -o size=1m tmpfs /tmp; head -c 1000k /dev/zero >/tmp/filler; umou
 		lab.Sh(t, "pkill -KILL -x sge_qmaster")
 		lab.Fails(t, "kickexecds", "qmaster does not answer")
 		lab.Fails(t, "muster drain r01n01", "qmaster does not answer")
-		lab.Is(t, "cat /var/lib/muster/drain/holds.json", "{}")
+		lab.Is(t, "cat /var/lib/muster/drain/holds.json", `{"state_format":1,"data":{}}`)
 	})
 }
 

@@ -51,14 +51,16 @@ type Record struct {
 // Records is keyed by node name, and by MAC for a machine that has left the site.
 type Records map[string]*Record
 
-func (r Records) of(node *racks.Node, now time.Time) *Record {
+// Of gives the node's record, which starts now if it has none.
+func (r Records) Of(node *racks.Node, now time.Time) *Record {
 	if r[node.Name] == nil {
 		r[node.Name] = &Record{Since: now, MAC: node.MAC.String()}
 	}
 	return r[node.Name]
 }
 
-func (r *Record) add(now time.Time, kind, text string) {
+// Add appends an event, and drops the oldest if there are too many.
+func (r *Record) Add(now time.Time, kind, text string) {
 	r.Events = append(r.Events[max(0, len(r.Events)+1-maxEvents):], Event{now, kind, text})
 }
 
@@ -89,7 +91,8 @@ func ReadRecords(site *racks.Site) (Records, error) {
 func (r *Record) with(other *Record) *Record {
 	events := slices.Concat(r.Events, other.Events)
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	if r.Events = events[max(0, len(events)-maxEvents):]; other.Since.Before(r.Since) {
+	r.Events = events[max(0, len(events)-maxEvents):]
+	if other.Since.Before(r.Since) {
 		r.Since = other.Since
 	}
 	return r
@@ -105,8 +108,8 @@ func (r Records) Check() error {
 	return nil
 }
 
-// edit changes the records under their lock.
-func edit(site *racks.Site, change func(records Records, now time.Time)) error {
+// Edit changes the records under their lock.
+func Edit(site *racks.Site, change func(records Records, now time.Time)) error {
 	unlock, err := state.LockDir(recordPath(site, ""))
 	if err != nil {
 		return fmt.Errorf("%w; run `muster apply`", err)
@@ -123,19 +126,24 @@ func edit(site *racks.Site, change func(records Records, now time.Time)) error {
 			memory = fmt.Appendf(memory, "%s %d\n", node.Name, record.MemoryMiB)
 		}
 	}
-	return errors.Join(site.State.HealthRecords().Write(records), keep(site, memoryFile, memory))
+	return errors.Join(site.State.HealthRecords().Write(records), writeFile(site, memoryFile, memory))
 }
 
-// keep replaces a file and never writes into one, which lets root and Nagios share the directory.
-func keep(site *racks.Site, name string, data []byte) error {
+// WriteVerdicts gives check_health.sh its lines. The caller is inside Edit.
+func WriteVerdicts(site *racks.Site, expiry time.Time, verdicts []byte) error {
+	return writeFile(site, verdictsFile, fmt.Appendf(nil, "%d\n%s", expiry.Unix(), verdicts))
+}
+
+// writeFile replaces a file and never writes into one, which lets root and Nagios share the directory.
+func writeFile(site *racks.Site, name string, data []byte) error {
 	return state.ReplaceIfChanged(recordPath(site, name), data, 0o644)
 }
 
 // Note adds an event to the nodes' histories.
 func Note(site *racks.Site, nodes []*racks.Node, kind, text string) error {
-	return edit(site, func(records Records, now time.Time) {
+	return Edit(site, func(records Records, now time.Time) {
 		for _, node := range nodes {
-			records.of(node, now).add(now, kind, text)
+			records.Of(node, now).Add(now, kind, text)
 		}
 	})
 }
@@ -150,7 +158,7 @@ type Entry struct {
 func (r Records) History(nodes []*racks.Node) []Entry {
 	history := []Entry{}
 	for _, node := range nodes {
-		for _, event := range r.of(node, time.Time{}).Events {
+		for _, event := range r.Of(node, time.Time{}).Events {
 			history = append(history, Entry{node.Name, event})
 		}
 	}

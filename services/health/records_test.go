@@ -2,12 +2,10 @@ package health
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
 	"muster/racks"
-	sge "muster/sge-port"
 )
 
 var today = time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
@@ -17,43 +15,6 @@ func batch(group string, count int) (nodes []*racks.Node) {
 		nodes = append(nodes, &racks.Node{Name: fmt.Sprint(group, i), Groups: []string{group}})
 	}
 	return nodes
-}
-
-func TestWhatSurveysRecord(t *testing.T) {
-	// A letter for each survey: o sound, f full, - silent, d silent and drained, X all nodes silent.
-	for surveys, want := range map[string]string{
-		"---o": "", "o-o-o": "", "o----o": "down mended", "oddd--o": "", "oXXXo": "",
-		"offfo": "full mended", "of-fo": "full mended", "ofofo": "full mended full mended",
-	} {
-		nodes, records := batch("n", 5), Records{}
-		for _, letter := range surveys {
-			readings := map[string]sge.Reading{"n0": {}, "n1": {}, "n2": {}, "n3": {}, "n4": {}}
-			switch letter {
-			case 'f':
-				readings["n0"] = sge.Reading{Faults: "[full] /tmp is 99% full"}
-			case '-', 'd':
-				delete(readings, "n0")
-			case 'X':
-				clear(readings)
-			}
-			records.observe(nodes, readings, map[string]sge.Host{"n0": {Flags: string(letter)}}, today)
-		}
-		var kinds []string
-		for _, entry := range records.History(nodes) {
-			kinds = append(kinds, entry.Kind)
-		}
-		if got := strings.Join(kinds, " "); got != want {
-			t.Errorf("%s: got %q, want %q", surveys, got, want)
-		}
-	}
-}
-
-func TestANodeSetToBootAnotherImageIsSound(t *testing.T) {
-	site := &racks.Site{Nodes: batch("n", 2), Settings: racks.Settings{Boot: racks.Boot{Image: "new"}}}
-	found, verdicts := judge(site, map[string]sge.Reading{"n0": {Image: "old"}, "n1": {Image: "new"}})
-	if racks.Fold(found.Pending) != "n0" || string(verdicts) != "n0 0 OK - runs old, and boots new next\nn1 0 OK - no fault\n" {
-		t.Errorf("%+v\n%s", found, verdicts)
-	}
 }
 
 func TestWear(t *testing.T) {
@@ -75,9 +36,9 @@ func TestWear(t *testing.T) {
 		old, rest, records := batch("old", 40), batch("rest", 160), Records{}
 		fail := func(nodes []*racks.Node, count, daysAgo int) {
 			for i, node := range nodes {
-				record := records.of(node, today.AddDate(0, 0, -c.ageDays))
+				record := records.Of(node, today.AddDate(0, 0, -c.ageDays))
 				for n := 0; n < c.each && i < count; n++ {
-					record.add(today.AddDate(0, 0, -daysAgo), c.kind, "")
+					record.Add(today.AddDate(0, 0, -daysAgo), c.kind, "")
 				}
 			}
 		}

@@ -1,7 +1,7 @@
 // Package health keeps jobs off faulty nodes, tells Nagios why, and remembers what failed.
 //
 // Each execd runs the scripts in node/ as a load sensor, so a fault stops new jobs
-// with no help from the head. There Nagios runs Survey, which keeps the records.
+// with no help from the head. There Nagios runs ops/survey, which adds to the records.
 package health
 
 import (
@@ -14,7 +14,6 @@ import (
 
 	"muster/internal/service"
 	"muster/racks"
-	sge "muster/sge-port"
 )
 
 //go:embed node check_health.sh
@@ -35,13 +34,7 @@ func render(site *racks.Site) service.Service {
 		}
 	}
 	plugin := site.State.Libexec("check_health")
-	checkScheduler := muster + " health scheduler"
-	if sge.HasUnpatchedQmaster(site) {
-		// Any user can stop its scheduler, and it does not say who did.
-		checkScheduler += " --restart"
-	}
 	return service.Service{
-
 		Files: []service.File{script("check_health.sh", plugin), {Path: site.State.Health("images"), Data: images}},
 		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 			if dryRun {
@@ -50,14 +43,13 @@ func render(site *racks.Site) service.Service {
 			return noteBoards(site, report)
 		},
 		NodeFiles: []service.File{
-			script("node/sensor", sge.HealthSensor),
-			script("node/probe", path.Join(path.Dir(sge.HealthSensor), "probe")),
+			script("node/sensor", service.HealthSensor),
+			script("node/probe", path.Join(path.Dir(service.HealthSensor), "probe")),
 			script("node/configure.sh", "/etc/muster/configure.d/health.sh"),
 		},
 		NodeSettings: func(profile *racks.Profile) map[string]string { return nodeSettings(site.Health, profile) },
 		Monitors: []service.Monitor{
 			{Name: "survey", Command: muster + " health survey", OnHead: true},
-			{Name: "scheduler", Command: checkScheduler + " || exit 2", OnHead: true},
 			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile))},
 		},
 	}

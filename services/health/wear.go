@@ -41,7 +41,7 @@ func (r Records) WearBy(nodes []*racks.Node, column string, days int, now time.T
 		if column == "groups" && len(node.Groups) > 0 {
 			names = node.Groups
 		}
-		record := r.of(node, now)
+		record := r.Of(node, now)
 		all.count(record, days, now)
 		for _, name := range names {
 			if groups[name] == nil {
@@ -77,7 +77,8 @@ func (w *Wear) count(record *Record, days int, now time.Time) {
 	for kind := range kinds {
 		w.Kinds[kind]++
 	}
-	if w.Failed += min(len(kinds), 1); before {
+	w.Failed += min(len(kinds), 1)
+	if before {
 		w.FailedBefore++
 	}
 }

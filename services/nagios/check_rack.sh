@@ -1,9 +1,19 @@
 #!/bin/sh
-# usage: check_rack CHECK_PING ADDRESS...
+# usage: check_rack OFF_LIST CHECK_PING ADDRESS...
 # A Nagios plugin: a rack is up as long as any of its nodes answers a ping.
+# Nodes that are off on purpose do not count. OFF_LIST has their addresses, one a line.
 
-check_ping=$1
-shift
+off_list=$1 check_ping=$2
+shift 2
+
+if [ -s "$off_list" ]; then
+	# shellcheck disable=SC2046 # an address has no space
+	set -- $(printf '%s\n' "$@" | awk -v list="$off_list" 'BEGIN { while ((getline address <list) > 0) off[address] } !($0 in off)')
+	if [ $# -eq 0 ]; then
+		echo "RACK OK - off on purpose"
+		exit 0
+	fi
+fi
 
 answers() {
 	"$check_ping" -H "$1" -w 3000,100% -c 3000,100% -p 1 -t 5 >/dev/null && echo "$1"

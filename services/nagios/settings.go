@@ -1,7 +1,8 @@
-// Package nagios renders Nagios's settings: the nodes by rack, and their checks.
+// Package nagios renders Nagios's configuration: the nodes by rack, and their checks.
 package nagios
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -24,6 +25,8 @@ var (
 	commandsTemplate string
 	//go:embed check_rack.sh
 	checkRack []byte
+	//go:embed check_node.sh
+	checkNode []byte
 )
 
 // render is the head's Nagios. It runs the checks that the others ask for beside its own.
@@ -32,12 +35,14 @@ func render(site *racks.Site, others []service.Service) service.Service {
 	settings := struct {
 		*racks.Site
 		Dir, LocalDir, LogDir string
+		UnlessOff             string // goes before each check of a node
 		Days                  []string
 		Checks                []service.Monitor
 	}{
 		Site: site, Dir: filepath.Join(filepath.Dir(config), "muster"), LocalDir: filepath.Join(filepath.Dir(config), "local"),
 		LogDir: filepath.Dir(site.Platform.NagiosLog), Days: strings.Fields("monday tuesday wednesday thursday friday saturday sunday"),
 	}
+	settings.UnlessOff = fmt.Sprintf("/bin/sh %s/check_node %s $HOSTADDRESS$", settings.Dir, site.State.PoweredOffList())
 	checks := ownChecks(site)
 	for _, other := range others {
 		checks = append(checks, other.Monitors...)
@@ -48,9 +53,9 @@ func render(site *racks.Site, others []service.Service) service.Service {
 		}
 	}
 	return service.Service{
-
 		Files: []service.File{
 			{Path: filepath.Join(settings.Dir, "check_rack"), Data: checkRack},
+			{Path: filepath.Join(settings.Dir, "check_node"), Data: checkNode},
 			{Path: filepath.Join(settings.Dir, "commands.cfg"), Data: service.RenderConfig(commandsTemplate, settings), OnChange: service.Reload},
 			{Path: filepath.Join(settings.Dir, "nodes.cfg"), Data: nodeObjects(site), OnChange: service.Reload},
 			{Path: config, Data: service.RenderConfig(mainTemplate, settings), OnChange: service.Restart},
@@ -62,6 +67,14 @@ func render(site *racks.Site, others []service.Service) service.Service {
 			return verify(ctx, site.Platform.NagiosProgram, staged(config))
 		},
 		Daemons: []string{site.Platform.Nagios.Name},
+		Sync: func(_ context.Context, dryRun bool, _ func(string)) error {
+			if dryRun {
+				return nil
+			}
+			// The check `off` removes the mark of a node that has come back.
+			dir := site.State.PoweredOff().Dir()
+			return cmp.Or(os.MkdirAll(dir, 0o755), service.GiveTo("nagios", dir))
+		},
 	}
 }
 
@@ -86,6 +99,7 @@ func ownChecks(site *racks.Site) []service.Monitor {
 		{Name: "ping", Command: plugins + "/check_ping -H $HOSTADDRESS$ -w 500,40% -c 2000,80% -p 2"},
 		{Name: "ssh", Command: plugins + "/check_ssh $HOSTADDRESS$"},
 		{Name: "space", Command: plugins + "/check_disk -w 5% -c 2% -p " + site.State.Dir, OnHead: true},
+		{Name: "off", Command: "/bin/sh " + service.MusterPlugin(site) + " power recheck", OnHead: true},
 	}
 }
 

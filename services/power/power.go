@@ -45,7 +45,7 @@ type Reading struct {
 // Switch works the power of a site's nodes, through the BMC of those that have one.
 type Switch struct {
 	Site *racks.Site
-	// Outlets passes the BMCs over, which is the way to reset one that hangs.
+	// Outlets bypasses the BMCs, which is the way to reset one that hangs.
 	Outlets bool
 }
 
@@ -136,7 +136,7 @@ func (s Switch) Status(ctx context.Context, nodes []*racks.Node) map[string]Read
 	return s.each(nodes, func(d device) ([]State, error) { return d.read(ctx) })
 }
 
-// turn believes only what it reads back. Some BMCs refuse to go where they are already.
+// turn trusts only what it reads back. Some BMCs refuse a switch to the state that they are in.
 func (s Switch) turn(ctx context.Context, nodes []*racks.Node, want State) map[string]Reading {
 	differs := func(state State) bool { return state != want }
 	return s.each(nodes, func(d device) ([]State, error) {
@@ -173,7 +173,8 @@ func (s Switch) On(ctx context.Context, nodes []*racks.Node, started func(map[st
 			}
 		}
 		turned := s.turn(ctx, wave, On)
-		if maps.Copy(readings, turned); started != nil {
+		maps.Copy(readings, turned)
+		if started != nil {
 			started(turned)
 		}
 	}

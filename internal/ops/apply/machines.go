@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"muster/internal/ops/drain"
 	"muster/internal/state"
+	"muster/internal/state/holds"
 	"muster/internal/state/machines"
+	"muster/internal/state/poweroff"
 	"muster/internal/state/secrets"
 	"muster/services"
 	"muster/services/health"
@@ -38,10 +39,12 @@ func (r *run) moveState(ctx context.Context) (replan bool, err error) {
 		}
 	}
 	replan, err = secrets.UnparkBMCPasswords(site, tracker) // a kill may have left some parked
-	if err != nil || !tracker.Changed() {
+	if err != nil {
 		return replan, err
+	} else if !tracker.Changed() {
+		return replan, poweroff.Follow(site) // an address may have changed
 	}
-	err = drain.Follow(site, func() error {
+	err = holds.Follow(site, func() error {
 		if !site.Services.Scheduler {
 			return nil
 		}
@@ -49,17 +52,18 @@ func (r *run) moveState(ctx context.Context) (replan bool, err error) {
 	})
 	parked, errPasswords := secrets.ParkBMCPasswords(site, tracker)
 	err = errors.Join(err, errPasswords,
+		poweroff.Follow(site),
 		health.Follow(site, r.reporter("health")),
 		refreshUnlessRunning(tracker, site.State.UpgradeProgress()),
 		refreshUnlessRunning(tracker, site.State.Outage()))
-	applied, settled := tracker.AsApplied(), false
+	applied, unparked := tracker.AsApplied(), false
 	if err == nil {
 		err = applied.Save()
 	}
 	if err == nil {
-		settled, err = secrets.UnparkBMCPasswords(site, applied)
+		unparked, err = secrets.UnparkBMCPasswords(site, applied)
 	}
-	return replan || parked || settled, err
+	return replan || parked || unparked, err
 }
 
 // refreshUnlessRunning leaves the file to a command that holds its lock, which may be this one.

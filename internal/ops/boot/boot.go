@@ -1,4 +1,4 @@
-// Package boot starts and stops nodes with an eye on the scheduler, and sees boots through.
+// Package boot starts and stops nodes without ending jobs, and follows each boot to its end.
 package boot
 
 import (
@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"muster/internal/nodestate"
+	"muster/internal/state/poweroff"
 	"muster/racks"
 	"muster/racks/nodeset"
 	"muster/services/power"
@@ -24,6 +26,7 @@ type Options struct {
 	Wait    bool
 	Timeout time.Duration
 	Retries int
+	Reason  string // why nodes are switched off
 
 	Say  func(format string, args ...any) // gets progress, if set
 	Done func(Result)                     // hears of each node as it ends, if set
@@ -67,17 +70,20 @@ func Failures(results []Result) (lines []string) {
 func On(ctx context.Context, nodes []*racks.Node, options Options) []Result {
 	f := newFollower(nodes, options)
 	if options.Wait {
-		for name, reading := range options.Status(ctx, nodes) {
-			f.byName[name].wasOn = reading.State != power.Off
+		for _, n := range f.nodes {
+			n.wasOn = true
+		}
+		for _, node := range nodestate.Unpowered(ctx, options.Switch, nodes) {
+			f.byName[node.Name].wasOn = false
 		}
 	}
-	return f.run(ctx, func() { options.On(ctx, nodes, f.send) })
+	return f.run(ctx, nodes, func() { options.On(ctx, nodes, f.send) })
 }
 
 // Cycle cuts the nodes' power and starts them again, whatever they run. It also starts one that was off.
 func Cycle(ctx context.Context, nodes []*racks.Node, options Options) []Result {
 	f := newFollower(nodes, options)
-	return f.run(ctx, func() { f.cycle(ctx, nodes) })
+	return f.run(ctx, nodes, func() { f.cycle(ctx, nodes) })
 }
 
 func (f *follower) cycle(ctx context.Context, nodes []*racks.Node) {
@@ -97,7 +103,9 @@ func (f *follower) cycle(ctx context.Context, nodes []*racks.Node) {
 }
 
 // run lets start work the switches while it watches the nodes.
-func (f *follower) run(ctx context.Context, start func()) []Result {
+func (f *follower) run(ctx context.Context, nodes []*racks.Node, start func()) []Result {
+	// The marks go first: from now on, a node that stays off has failed.
+	markErr := poweroff.Clear(f.Site, nodes)
 	var switching sync.WaitGroup
 	defer switching.Wait()
 	switching.Go(start)
@@ -114,15 +122,5 @@ func (f *follower) run(ctx context.Context, start func()) []Result {
 		}
 		results[i] = n.Result
 	}
-	return results
-}
-
-// Off cuts the nodes' power, whatever they run.
-func Off(ctx context.Context, nodes []*racks.Node, options Options) []Result {
-	readings := options.Off(ctx, nodes)
-	results := make([]Result, len(nodes))
-	for i, node := range nodes {
-		results[i] = Result{Node: node.Name, Err: readings[node.Name].Err}
-	}
-	return results
+	return withFault(results, "it is on, but may still be recorded as off", markErr)
 }

@@ -4,24 +4,20 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	dhcptftp "muster/dhcp-tftp"
-	"muster/internal/service"
+	"muster/internal/nodestate"
 	"muster/racks"
 	"muster/services/power"
-	sge "muster/sge-port"
 )
 
 const (
 	pollTime     = 500 * time.Millisecond
-	probeTime    = 2 * time.Second
 	probesAtOnce = 256
-	sshPort      = 22
 )
 
 // booting is a node that is being followed.
@@ -78,14 +74,14 @@ func (f *follower) look(ctx context.Context) (again []*racks.Node) {
 	f.switched = map[string]power.Reading{}
 	f.mutex.Unlock()
 
-	scheduler := sync.OnceValues(func() (sge.State, error) { return sge.CellOf(f.Site).State(ctx) })
-	seen, news := f.probe(ctx, scheduler), f.log.news()
+	scheduler := sync.OnceValues(func() (map[string]nodestate.Queue, error) { return nodestate.ReadQueues(ctx, f.Site) })
+	seen, logged := f.probe(ctx, scheduler), f.log.newStages()
 	reached, hung := map[Stage][]*racks.Node{}, map[Stage][]*racks.Node{}
 	for i, n := range f.nodes {
 		if n.ended || ctx.Err() != nil {
 			continue
 		}
-		n.logged = max(n.logged, news[n.node.IP.String()])
+		n.logged = max(n.logged, logged[n.node.IP.String()])
 		if reading, isNew := switched[n.Node]; isNew && reading.Err != nil {
 			f.end(n, reading.Err)
 			continue
@@ -120,23 +116,24 @@ func (f *follower) look(ctx context.Context) (again []*racks.Node) {
 	return again
 }
 
-func (f *follower) mayRunJobs(n *booting, scheduler func() (sge.State, error)) bool {
+func (f *follower) mayRunJobs(n *booting, scheduler func() (map[string]nodestate.Queue, error)) bool {
 	if !f.Site.Services.Scheduler {
 		return false
 	}
-	state, err := scheduler()
-	return err != nil || len(state.Hosts[n.Node].Jobs) > 0
+	queues, err := scheduler()
+	return err != nil || queues[n.Node].Jobs > 0
 }
 
 func (f *follower) end(n *booting, err error) {
 	n.ended, n.Err = true, err
-	if f.left--; f.Done != nil {
+	f.left--
+	if f.Done != nil {
 		f.Done(n.Result)
 	}
 }
 
 // probe gives the stage that each powered node's ports show.
-func (f *follower) probe(ctx context.Context, scheduler func() (sge.State, error)) []Stage {
+func (f *follower) probe(ctx context.Context, scheduler func() (map[string]nodestate.Queue, error)) []Stage {
 	seen := make([]Stage, len(f.nodes))
 	var probes errgroup.Group
 	probes.SetLimit(probesAtOnce)
@@ -145,13 +142,14 @@ func (f *follower) probe(ctx context.Context, scheduler func() (sge.State, error
 			continue
 		}
 		probes.Go(func() error {
-			// sshd complains on the console of each knock, so one that it answers is the last.
-			if n.Stage < SSH && knock(ctx, n.node, sshPort) != nil {
+			// sshd complains on the console of each probe, so it is not probed again once it has answered.
+			if n.Stage < SSH && !nodestate.SSHAnswers(ctx, n.node) {
 				return nil
 			}
-			if seen[i] = SSH; f.goal() == Execd && knock(ctx, n.node, sge.ExecdPort) == nil {
+			seen[i] = SSH
+			if f.goal() == Execd && nodestate.ExecdAnswers(ctx, n.node) {
 				// A dead qmaster is no reason to cycle a node.
-				if state, err := scheduler(); err != nil || !strings.Contains(state.Hosts[n.Node].Flags, "u") {
+				if queues, err := scheduler(); err != nil || !queues[n.Node].Lost {
 					seen[i] = Execd
 				}
 			}
@@ -160,10 +158,4 @@ func (f *follower) probe(ctx context.Context, scheduler func() (sge.State, error
 	}
 	_ = probes.Wait()
 	return seen
-}
-
-func knock(ctx context.Context, node *racks.Node, port uint16) error {
-	ctx, cancel := context.WithTimeout(ctx, probeTime)
-	defer cancel()
-	return service.Listening(node.IP, port)(ctx)
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"muster/internal/nodestate"
 	"muster/internal/ops/drain"
 	"muster/internal/ops/guard"
 	"muster/racks"
-	sge "muster/sge-port"
 )
 
 const holder = "power"
@@ -22,7 +22,7 @@ func CheckIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node) (list
 	if !site.Services.Scheduler {
 		return nil, nil
 	}
-	state, err := sge.CellOf(site).State(ctx)
+	queues, err := nodestate.ReadQueues(ctx, site)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell whether jobs are running: %w", err)
 	}
@@ -31,19 +31,37 @@ func CheckIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node) (list
 		return nil, fmt.Errorf("cannot tell whether jobs are running: %w", err)
 	}
 	for _, node := range nodes {
-		if old := names[node]; old != node.Name && len(state.Hosts[old].Jobs) > 0 {
+		if old := names[node]; old != node.Name && queues[old].Jobs > 0 {
 			return nil, fmt.Errorf("%w on %s, which the scheduler still knows as %s", ErrBusy, node.Name, old)
 		}
 	}
-	listed = slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { _, known := state.Hosts[node.Name]; return !known })
-	if busy := slices.DeleteFunc(slices.Clone(listed), func(node *racks.Node) bool { return len(state.Hosts[node.Name].Jobs) == 0 }); len(busy) > 0 {
+	listed = slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return !queues[node.Name].Listed })
+	if busy := slices.DeleteFunc(slices.Clone(listed), func(node *racks.Node) bool { return queues[node.Name].Jobs == 0 }); len(busy) > 0 {
 		return listed, fmt.Errorf("%w on %s", ErrBusy, racks.Fold(busy))
 	}
 	return listed, nil
 }
 
-// WhileIdle runs act only if no node has a job, and keeps new jobs off the nodes until act returns.
-func WhileIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node, act func()) (refusal, fault error) {
+// Action is On, Off or Cycle.
+type Action func(context.Context, []*racks.Node, Options) []Result
+
+// Run switches all of the nodes or none. It refuses if one cannot be switched or, unless evenIfBusy, has a job.
+func (act Action) Run(ctx context.Context, nodes []*racks.Node, options Options, evenIfBusy bool) (results []Result, err error) {
+	if err := options.Check(nodes); err != nil {
+		return nil, fmt.Errorf("%w; nothing was switched", err)
+	}
+	if evenIfBusy {
+		return act(ctx, nodes, options), nil
+	}
+	refusal, err := whileIdle(ctx, options.Site, nodes, func() { results = act(ctx, nodes, options) })
+	if refusal != nil {
+		return nil, fmt.Errorf("%w; nothing was switched: `muster drain` lets jobs end, and --force goes ahead", refusal)
+	}
+	return results, err
+}
+
+// whileIdle runs act only if no node has a job, and keeps new jobs off the nodes until act returns.
+func whileIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node, act func()) (refusal, fault error) {
 	listed, refusal := CheckIdle(ctx, site, nodes)
 	if refusal != nil {
 		return refusal, nil

@@ -3,14 +3,11 @@ package boot
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
-	"syscall"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"muster/internal/fanout"
+	"muster/internal/nodestate"
 	"muster/internal/service"
 	"muster/racks"
 	"muster/services/power"
@@ -21,7 +18,7 @@ const haltLimit = 2 * time.Minute
 
 // Halt has the nodes shut down, so that their disks are clean, and waits until they
 // have or haltLimit has passed. It names those that did not take the order.
-func Halt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (deaf []*racks.Node) {
+func Halt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (unresponsive []*racks.Node) {
 	var mutex sync.Mutex
 	var halting []*racks.Node
 	var orders sync.WaitGroup
@@ -45,39 +42,18 @@ func Halt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (deaf
 				if err == nil && (outputs[i].Status == fanout.OK || errors.Is(outputs[i].Err, fanout.ErrConnectionLost)) {
 					halting = append(halting, node)
 				} else {
-					deaf = append(deaf, node)
+					unresponsive = append(unresponsive, node)
 				}
 			}
 		})
 	}
 	orders.Wait()
 	_ = service.Await(ctx, haltLimit, func(ctx context.Context) error {
-		if halting = stillUp(ctx, switcher, halting); len(halting) > 0 {
+		halting = nodestate.StillUp(ctx, switcher, halting)
+		if len(halting) > 0 {
 			return errors.New("still up")
 		}
 		return nil
 	})
-	return append(deaf, halting...)
-}
-
-// stillUp asks the BMCs. Any other node is up for as long as its kernel answers, if only to refuse.
-func stillUp(ctx context.Context, switcher power.Switch, nodes []*racks.Node) []*racks.Node {
-	readings := switcher.Status(ctx, slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return !switcher.UsesBMC(node) }))
-	up := make([]*racks.Node, len(nodes))
-	var probes errgroup.Group
-	probes.SetLimit(probesAtOnce)
-	for i, node := range nodes {
-		probes.Go(func() error {
-			if state := readings[node.Name].State; state == power.On {
-				up[i] = node
-			} else if state != power.Off {
-				if err := knock(ctx, node, sshPort); err == nil || errors.Is(err, syscall.ECONNREFUSED) {
-					up[i] = node
-				}
-			}
-			return nil
-		})
-	}
-	_ = probes.Wait()
-	return slices.DeleteFunc(up, func(node *racks.Node) bool { return node == nil })
+	return append(unresponsive, halting...)
 }

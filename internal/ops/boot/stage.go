@@ -53,9 +53,9 @@ func tail(path string) *dnsmasqLog {
 	return log
 }
 
-// news gives the furthest stage of each address in the new lines. Without a log there is none,
+// newStages gives the furthest stage of each address in the new lines. Without a log there is none,
 // and a boot is followed from ssh on.
-func (l *dnsmasqLog) news() map[string]Stage {
+func (l *dnsmasqLog) newStages() map[string]Stage {
 	file, err := os.Open(l.path)
 	if err != nil {
 		return nil

@@ -28,7 +28,7 @@ func TestLogIsFollowedOverPartLinesAndRotation(t *testing.T) {
 		{ack, map[string]Stage{"10.5.1.1": DHCP}},
 	} {
 		write(step.text)
-		if got := log.news(); !maps.Equal(got, step.want) {
+		if got := log.newStages(); !maps.Equal(got, step.want) {
 			t.Errorf("after %q: got %v, want %v", step.text, got, step.want)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -20,9 +19,15 @@ import (
 const loginSample = 8
 
 func login(ctx context.Context, site *racks.Site) service.Finding {
-	nodes := make([]*racks.Node, min(len(site.Nodes), loginSample))
+	on, err := nodestate.NotOff(site, site.Nodes)
+	if err != nil {
+		return service.Fail(err, "restore or delete the file")
+	} else if len(on) == 0 {
+		return service.Pass("every node is off on purpose")
+	}
+	nodes := make([]*racks.Node, min(len(on), loginSample))
 	for i := range nodes {
-		nodes[i] = site.Nodes[i*len(site.Nodes)/len(nodes)]
+		nodes[i] = on[i*len(on)/len(nodes)]
 	}
 	options := fanout.AsRoot(site)
 	options.CommandTimeout = 30 * time.Second
@@ -32,7 +37,8 @@ func login(ctx context.Context, site *racks.Site) service.Finding {
 	}
 	var results []fanout.Result
 	for _, output := range outputs {
-		if results = append(results, output.Result); output.Status == fanout.OK {
+		results = append(results, output.Result)
+		if output.Status == fanout.OK {
 			return service.Pass("root logs in to %s", output.Node)
 		}
 	}
@@ -41,15 +47,15 @@ func login(ctx context.Context, site *racks.Site) service.Finding {
 
 func reachable(ctx context.Context, site *racks.Site) service.Finding {
 	var silent []string
-	for _, node := range nodestate.Collect(ctx, site, site.Nodes).Nodes {
-		if !node.Reachable {
+	for _, node := range nodestate.Collect(ctx, site, site.Nodes, nodestate.AskPorts|nodestate.AskOff).Nodes {
+		if node.Summary == nodestate.Unreachable {
 			silent = append(silent, node.Name)
 		}
 	}
 	if len(silent) > 0 {
 		return service.Warn("unreachable: "+nodeset.Fold(silent), "check this machine's route to them, and their power")
 	}
-	return service.Pass("every node's sshd answers")
+	return service.Pass("every node's sshd answers, unless it is off on purpose")
 }
 
 // troubles are the states in which a node takes no jobs and nobody chose that, the head's faults first.
@@ -65,7 +71,7 @@ var troubles = []struct {
 }
 
 func qmaster(ctx context.Context, site *racks.Site) service.Finding {
-	report := nodestate.Collect(ctx, site, site.Nodes)
+	report := nodestate.Collect(ctx, site, site.Nodes, nodestate.AskUsual&^nodestate.AskGanglia)
 	if report.SchedulerErr != nil {
 		return service.Fail(report.SchedulerErr, service.Reapply+"; if that does not help, read /var/spool/gridengine/qmaster/messages")
 	}
@@ -79,12 +85,14 @@ func qmaster(ctx context.Context, site *racks.Site) service.Finding {
 	}
 	for _, trouble := range troubles {
 		var names []string
-		for _, node := range slices.DeleteFunc(slices.Clone(report.Nodes), func(node nodestate.Node) bool { return node.Scheduler != trouble.state }) {
-			names = append(names, node.Name)
+		for _, node := range report.Nodes {
+			if node.Scheduler == trouble.state && (node.Off == nil || trouble.state == nodestate.Absent) {
+				names = append(names, node.Name)
+			}
 		}
 		if len(names) > 0 {
 			return trouble.finding(fmt.Sprintf("%s: %s", trouble.state, nodeset.Fold(names)), trouble.fix)
 		}
 	}
-	return service.Pass("it schedules, and hears every node")
+	return service.Pass("it schedules, and hears every node that is on")
 }

@@ -14,6 +14,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"muster/internal/nodestate"
+	"muster/internal/state/holds"
 	"muster/racks"
 	"muster/racks/nodeset"
 	sge "muster/sge-port"
@@ -34,23 +36,23 @@ func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, r
 	if err := CheckReason(reason); err != nil {
 		return err
 	}
-	return change(ctx, site, nodes, func(holds map[string]Holds, hosts map[string]sge.Host) error {
+	return change(ctx, site, nodes, func(byNode map[string]holds.List, queues map[string]nodestate.Queue) error {
 		now := time.Now().Truncate(time.Second)
 		for _, node := range nodes {
-			held := holds[node.Name]
-			if !strings.Contains(hosts[node.Name].Flags, "d") {
+			held := byNode[node.Name]
+			if !queues[node.Name].Disabled {
 				held = nil // qmod -e has overruled them
-			} else if len(held) == 0 && holder != Admin {
-				held = Holds{{Holder: Admin, Reason: "disabled with qmod", Since: now}}
+			} else if len(held) == 0 && holder != holds.Admin {
+				held = holds.List{{Holder: holds.Admin, Reason: "disabled with qmod", Since: now}}
 			}
 			if !held.Has(holder) {
-				held = append(held, Hold{Holder: holder, Since: now})
+				held = append(held, holds.Hold{Holder: holder, Since: now})
 			}
-			held[slices.IndexFunc(held, func(hold Hold) bool { return hold.Holder == holder })].Reason = reason
-			holds[node.Name] = held
+			held[slices.IndexFunc(held, func(hold holds.Hold) bool { return hold.Holder == holder })].Reason = reason
+			byNode[node.Name] = held
 		}
 		// The reason is kept first and dropped last, so that a kill leaves no node drained without one.
-		if err := save(site, holds); err != nil {
+		if err := holds.Save(site, byNode); err != nil {
 			return err
 		}
 		return qmod(ctx, site, "-d", racks.Names(nodes))
@@ -60,34 +62,36 @@ func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, r
 // Resume lifts the holder's hold, and enables the nodes that have no other.
 // Admin also resumes a node that was disabled with qmod.
 func Resume(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder string) error {
-	return lift(ctx, site, nodes, func(held Holds) (Holds, bool) { return held.without(holder), holder == Admin || held.Has(holder) })
+	return lift(ctx, site, nodes, func(held holds.List) (holds.List, bool) {
+		return held.Without(holder), holder == holds.Admin || held.Has(holder)
+	})
 }
 
 // Release lifts every hold, whoever has it.
 func Release(ctx context.Context, site *racks.Site, nodes []*racks.Node) error {
-	return lift(ctx, site, nodes, func(Holds) (Holds, bool) { return nil, true })
+	return lift(ctx, site, nodes, func(holds.List) (holds.List, bool) { return nil, true })
 }
 
-func lift(ctx context.Context, site *racks.Site, nodes []*racks.Node, choose func(Holds) (left Holds, concerned bool)) error {
-	return change(ctx, site, nodes, func(holds map[string]Holds, _ map[string]sge.Host) error {
+func lift(ctx context.Context, site *racks.Site, nodes []*racks.Node, choose func(holds.List) (left holds.List, concerned bool)) error {
+	return change(ctx, site, nodes, func(byNode map[string]holds.List, _ map[string]nodestate.Queue) error {
 		var free []string
 		for _, node := range nodes {
-			if left, concerned := choose(holds[node.Name]); len(left) > 0 {
-				holds[node.Name] = left
+			if left, concerned := choose(byNode[node.Name]); len(left) > 0 {
+				byNode[node.Name] = left
 			} else if concerned {
-				delete(holds, node.Name)
+				delete(byNode, node.Name)
 				free = append(free, node.Name)
 			}
 		}
 		if err := qmod(ctx, site, "-e", free); err != nil {
 			return err
 		}
-		return save(site, holds)
+		return holds.Save(site, byNode)
 	})
 }
 
 // change runs edit under the lock, once the scheduler is known to have all of the nodes.
-func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit func(map[string]Holds, map[string]sge.Host) error) error {
+func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit func(map[string]holds.List, map[string]nodestate.Queue) error) error {
 	if !site.Services.Scheduler {
 		return errors.New("the site has no scheduler (services.scheduler), so there is nothing to drain or resume")
 	}
@@ -100,15 +104,15 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 		return err
 	}
 	defer unlock()
-	holds, err := Reasons(site)
+	byNode, err := holds.Read(site)
 	if err != nil {
 		return err
 	}
-	state, err := sge.CellOf(site).State(ctx)
+	queues, err := nodestate.ReadQueues(ctx, site)
 	if err != nil {
 		return err
 	}
-	absent := slices.DeleteFunc(racks.Names(nodes), func(name string) bool { _, listed := state.Hosts[name]; return listed })
+	absent := slices.DeleteFunc(racks.Names(nodes), func(name string) bool { return queues[name].Listed })
 	if len(absent) > 0 {
 		return fmt.Errorf("the scheduler does not have %s: run `muster apply`", nodeset.Fold(absent))
 	}
@@ -118,7 +122,7 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 	} else if len(unsettled) > 0 {
 		return fmt.Errorf("the scheduler has yet to follow the renaming of %s: run `muster apply`", nodeset.Fold(unsettled))
 	}
-	return edit(holds, state.Hosts)
+	return edit(byNode, queues)
 }
 
 func qmod(ctx context.Context, site *racks.Site, option string, names []string) error {

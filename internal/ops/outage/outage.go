@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"muster/internal/command"
+	"muster/internal/nodestate"
 	"muster/internal/ops/apply"
 	"muster/internal/ops/boot"
 	"muster/internal/ops/drain"
 	"muster/internal/service"
 	"muster/internal/state/machines"
+	"muster/internal/state/poweroff"
 	"muster/racks"
-	"muster/services/power"
 )
 
 const holder = "outage"
@@ -76,32 +77,38 @@ func Start(ctx context.Context, options boot.Options, grace time.Duration, force
 		return nil, err
 	}
 	if !begun {
-		if err := empty(ctx, options, grace, force); err != nil {
+		if err := drainAll(ctx, options, grace, force); err != nil {
 			return nil, err
 		}
-		readings := options.Status(ctx, site.Nodes)
-		kept = recordOf(slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return readings[node.Name].State != power.Off }))
+		kept = recordOf(nodestate.Unpowered(ctx, options.Switch, site.Nodes))
 		if err := errors.Join(ctx.Err(), site.State.Outage().Write(kept)); err != nil {
 			return nil, err
 		}
 	}
 	errNagios := stop(ctx, options, site.Services.Nagios, site.Platform.Nagios.Name)
+	// A node that had no power before is not marked: it may have failed.
+	wereOn := kept.wereOn(site)
+	results := boot.RecordOff(site, wereOn, "outage", func() []boot.Result { return shutDown(ctx, options, wereOn) })
+	return results, errors.Join(errNagios, stop(ctx, options, site.Services.Scheduler, site.Platform.Qmaster.Name))
+}
+
+// shutDown halts the nodes that are on, and then cuts the power of all.
+func shutDown(ctx context.Context, options boot.Options, on []*racks.Node) (results []boot.Result) {
 	options.Say("shutting the nodes down")
-	deaf := boot.Halt(ctx, options.Switch, kept.wereOn(site))
+	unresponsive := boot.Halt(ctx, options.Switch, on)
 	options.Say("cutting the power")
-	readings := options.Off(ctx, site.Nodes)
-	var results []boot.Result
-	for _, node := range site.Nodes {
+	readings := options.Off(ctx, options.Site.Nodes)
+	for _, node := range options.Site.Nodes {
 		result := boot.Result{Node: node.Name, Err: readings[node.Name].Err}
-		if !options.Reaches(node) && !slices.Contains(deaf, node) {
+		if !options.Reaches(node) && !slices.Contains(unresponsive, node) {
 			result.Err = nil // it has turned itself off
 		}
 		results = append(results, result)
 	}
-	return results, errors.Join(errNagios, stop(ctx, options, site.Services.Scheduler, site.Platform.Qmaster.Name))
+	return results
 }
 
-func empty(ctx context.Context, options boot.Options, grace time.Duration, force bool) error {
+func drainAll(ctx context.Context, options boot.Options, grace time.Duration, force bool) error {
 	site := options.Site
 	listed, err := boot.CheckIdle(ctx, site, site.Nodes)
 	if len(listed) > 0 {
@@ -159,6 +166,7 @@ func End(ctx context.Context, options boot.Options) ([]boot.Result, error) {
 	if err := options.Check(nodes); err != nil {
 		options.Say("%v; switch them on by hand", err)
 	}
+	markErr := poweroff.Clear(site, nodes) // also of those that must be switched on by hand
 	results := boot.On(ctx, wired, options)
 	if ctx.Err() != nil {
 		return results, nil
@@ -168,5 +176,5 @@ func End(ctx context.Context, options boot.Options) ([]boot.Result, error) {
 			return results, err
 		}
 	}
-	return results, site.State.Outage().Remove()
+	return results, errors.Join(markErr, site.State.Outage().Remove())
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"muster/internal/ops/drain"
+	"muster/internal/state/holds"
 	"muster/internal/state/machines"
 	"muster/racks"
 	"muster/racks/nodeset"
@@ -122,13 +123,13 @@ func (p *Progress) leaveOut(ctx context.Context, site *racks.Site, leaving []*No
 	if err != nil || len(leaving) == 0 {
 		return err
 	}
-	holds, err := drain.Reasons(site)
+	byNode, err := holds.Read(site)
 	if err != nil {
 		return err
 	}
 	var sound, unproven []*racks.Node
 	for _, part := range leaving {
-		if node := tracker.Find(part.machine); node == nil || !holds[node.Name].Has(holder) {
+		if node := tracker.Find(part.machine); node == nil || !byNode[node.Name].Has(holder) {
 			continue
 		} else if part.Touched && part.State != Upgraded && part.State != Restored {
 			unproven = append(unproven, node)
@@ -138,8 +139,8 @@ func (p *Progress) leaveOut(ctx context.Context, site *racks.Site, leaving []*No
 	}
 	if len(unproven) > 0 {
 		// The admin's own hold lets a plain `muster resume` free them. One that is there already keeps its reason.
-		unheld := slices.DeleteFunc(slices.Clone(unproven), func(node *racks.Node) bool { return holds[node.Name].Has(drain.Admin) })
-		err = errors.Join(removeCanaryQueue(ctx, site), drain.Drain(ctx, site, unheld, drain.Admin, "left the upgrade to "+p.Image+" halfway"))
+		unheld := slices.DeleteFunc(slices.Clone(unproven), func(node *racks.Node) bool { return byNode[node.Name].Has(holds.Admin) })
+		err = errors.Join(removeCanaryQueue(ctx, site), drain.Drain(ctx, site, unheld, holds.Admin, "left the upgrade to "+p.Image+" halfway"))
 	}
 	if held := slices.Concat(sound, unproven); err == nil && len(held) > 0 {
 		err = drain.Resume(ctx, site, held, holder)

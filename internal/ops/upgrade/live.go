@@ -8,16 +8,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
-	"muster/internal/fanout"
+	"muster/internal/nodestate"
 	"muster/internal/ops/apply"
 	"muster/internal/ops/boot"
 	"muster/internal/ops/drain"
 	"muster/internal/state/history"
 	image "muster/netboot-image"
 	"muster/racks"
-	sge "muster/sge-port"
 )
 
 const holder = "upgrade"
@@ -63,11 +61,11 @@ func (l *live) inSite(nodes []*Node) []*racks.Node {
 func (l *live) save(p *Progress) error { return p.write(l.site) }
 
 func (l *live) look(ctx context.Context) (map[string]host, error) {
-	state, err := sge.CellOf(l.site).State(ctx)
+	queues, err := nodestate.ReadQueues(ctx, l.site)
 	hosts := map[string]host{}
 	for _, node := range l.site.Nodes {
-		if seen, listed := state.Hosts[node.Name]; listed {
-			hosts[node.Name] = host{jobs: len(seen.Jobs), serving: seen.Flags == "", drained: strings.Contains(seen.Flags, "d")}
+		if queue := queues[node.Name]; queue.Listed {
+			hosts[node.Name] = host{jobs: queue.Jobs, serving: queue.InService, drained: queue.Disabled}
 		}
 	}
 	return hosts, err
@@ -162,7 +160,8 @@ func (p *Progress) isOf(site *racks.Site, set string) bool {
 func (l *live) reboot(ctx context.Context, nodes []*Node, forward, canary bool, outcomes chan<- outcome) {
 	options, machines, wanted := l.Boot, l.inSite(nodes), map[string]string{}
 	for _, node := range nodes {
-		if wanted[node.Name] = node.From; forward {
+		wanted[node.Name] = node.From
+		if forward {
 			wanted[node.Name] = l.progress.Image
 		}
 	}
@@ -200,25 +199,11 @@ func (l *live) reboot(ctx context.Context, nodes []*Node, forward, canary bool, 
 }
 
 func (l *live) checkImage(ctx context.Context, node *racks.Node, wanted string) error {
-	running, err := l.runningImages(ctx, []*racks.Node{node})
+	running, err := nodestate.RunningImages(ctx, l.site, []*racks.Node{node})
 	if runs, answers := running[node.Name]; err == nil && !answers {
 		return fmt.Errorf("it booted, but root cannot log in")
 	} else if err == nil && runs != wanted {
 		return fmt.Errorf("it booted the image %q in place of %q", runs, wanted)
 	}
 	return err
-}
-
-// runningImages has an entry for each node that root can log in to.
-func (l *live) runningImages(ctx context.Context, nodes []*racks.Node) (map[string]string, error) {
-	options := fanout.AsRoot(l.site)
-	options.ConnectTimeout, options.CommandTimeout = 30*time.Second, time.Minute
-	answers, err := fanout.Gather(ctx, fanout.Targets(nodes), "[ ! -e /etc/muster-image ] || cat /etc/muster-image", options)
-	running := map[string]string{}
-	for _, answer := range answers {
-		if answer.Status == fanout.OK {
-			running[answer.Node] = strings.TrimSpace(answer.Stdout)
-		}
-	}
-	return running, cmp.Or(err, ctx.Err())
 }

@@ -20,7 +20,8 @@ func (r *roller) collect(ctx context.Context) error {
 			return ctx.Err()
 		}
 		node := r.Nodes[slices.IndexFunc(r.Nodes, func(node *Node) bool { return node.Name == result.name })]
-		if r.recordOutcome(node, result.err); node.State == Upgraded || node.State == Restored {
+		r.recordOutcome(node, result.err)
+		if node.State == Upgraded || node.State == Restored {
 			freed = append(freed, node)
 		}
 	}

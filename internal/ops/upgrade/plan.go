@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"muster/internal/nodestate"
 	"muster/internal/service"
 	"muster/internal/state/machines"
 	"muster/racks"
@@ -25,7 +26,7 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	if err != nil {
 		return nil, err
 	}
-	running, err := l.runningImages(ctx, nodes)
+	running, err := nodestate.RunningImages(ctx, l.site, nodes)
 	if err != nil {
 		return nil, err
 	}
@@ -41,8 +42,11 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 			part.State = Skipped
 		} else if runs == image {
 			part.State = Upgraded
-		} else if pending = append(pending, node); service.CheckImage(l.site, runs) == nil {
-			part.From = runs // it may have been set to boot the new one already
+		} else {
+			pending = append(pending, node)
+			if service.CheckImage(l.site, runs) == nil {
+				part.From = runs // it may have been set to boot the new one already
+			}
 		}
 		p.Nodes = append(p.Nodes, part)
 	}
@@ -63,7 +67,8 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 
 func (l *live) planKeep(p *Progress, hosts map[string]host) error {
 	serving := countServing(hosts)
-	if p.Keep = max(0, min(share(len(l.site.Nodes), DefaultKeep), serving-1)); l.Keep != nil {
+	p.Keep = max(0, min(share(len(l.site.Nodes), DefaultKeep), serving-1))
+	if l.Keep != nil {
 		p.Keep = share(len(l.site.Nodes), *l.Keep)
 	}
 	if p.Keep >= serving && slices.ContainsFunc(p.In(Waiting), func(node *Node) bool { return hosts[node.Name].serving }) {

@@ -99,7 +99,8 @@ func (s stored) follow(site *racks.Site) error {
 		if node.machine.Name == "" && tracker.Named(node.Name) != nil || listed[node.machine.Name] {
 			return false
 		}
-		if node.Name = cmp.Or(node.machine.Name, node.Name); wasCanary {
+		node.Name = cmp.Or(node.machine.Name, node.Name)
+		if wasCanary {
 			canary = node.Name
 		}
 		listed[node.Name] = true
@@ -192,4 +193,9 @@ func Names(nodes []*Node) []string {
 		names[i] = node.Name
 	}
 	return names
+}
+
+// Succeeded says whether a run did all that was asked: to upgrade every node, or else to roll back and lose none.
+func (p *Progress) Succeeded(askedToRollBack bool) bool {
+	return len(p.In(Lost)) == 0 && (askedToRollBack || p.Phase == Done && len(p.Failed()) == 0)
 }

@@ -15,8 +15,8 @@ type roller struct {
 	*Progress
 	cluster
 	say func(format string, args ...any)
-	// poll is the time between rounds, and patience how long to wait for a cluster that has no node to spare or no qmaster.
-	poll, patience time.Duration
+	// poll is the time between rounds, and stallLimit how long to wait for a cluster that has no node to spare or no qmaster.
+	poll, stallLimit time.Duration
 
 	outcomes chan outcome
 	stalled  time.Time
@@ -35,7 +35,8 @@ func (r *roller) run(ctx context.Context) error {
 		if err := r.collect(ctx); err != nil {
 			return err
 		}
-		if r.show(); len(r.In(Draining, Rebooting))+len(r.due()) == 0 {
+		r.show()
+		if len(r.In(Draining, Rebooting))+len(r.due()) == 0 {
 			return r.finish(ctx)
 		}
 		if err := r.advance(ctx); err != nil {
@@ -166,7 +167,7 @@ func (r *roller) stall(cause error) error {
 	if r.stalled.IsZero() {
 		r.stalled = time.Now()
 		r.say("waiting: %v", cause)
-	} else if time.Since(r.stalled) > r.patience {
+	} else if time.Since(r.stalled) > r.stallLimit {
 		return cause
 	}
 	return nil

@@ -77,11 +77,13 @@ func (m *model) look(context.Context) (map[string]host, error) {
 			n.jobs--
 		}
 		if !n.drained && n.jobs < 2 {
-			if n.jobs++; n.down || n.runs == "new" && !m.tried {
+			n.jobs++
+			if n.down || n.runs == "new" && !m.tried {
 				m.t.Fatalf("a job went to %s, which is down or untried: %+v", name, n)
 			}
 		}
-		if n.roundsToReboot--; n.roundsToReboot == 0 && n.ending != nil {
+		n.roundsToReboot--
+		if n.roundsToReboot == 0 && n.ending != nil {
 			n.ending()
 		}
 	}
@@ -110,7 +112,8 @@ func (m *model) reboot(_ context.Context, nodes []*Node, _, canary bool, outcome
 		}
 		n.down, n.runs, n.roundsToReboot = true, n.boots, 1+m.random.IntN(4)
 		n.ending = func() {
-			if n.down = n.runs == "new" && n.rejectsNew; n.down {
+			n.down = n.runs == "new" && n.rejectsNew
+			if n.down {
 				outcomes <- outcome{node.Name, errors.New("no boot")}
 				return
 			}
@@ -133,7 +136,7 @@ func (m *model) finish() *Progress {
 		if p.Ended() {
 			return p
 		}
-		r := &roller{Progress: p, cluster: m, say: func(string, ...any) {}, patience: 10 * time.Second}
+		r := &roller{Progress: p, cluster: m, say: func(string, ...any) {}, stallLimit: 10 * time.Second}
 		if err := r.run(m.t.Context()); err != nil && !errors.Is(err, errKilled) {
 			m.t.Fatal(err)
 		}
@@ -167,7 +170,8 @@ func TestKilledUpgradesKeepEveryPromise(t *testing.T) {
 		}
 		kills, ends[want] = kills+m.kills, ends[want]+1
 	}
-	if t.Logf("%d kills; ends %v", kills, ends); kills < 300 || len(ends) < 2 {
+	t.Logf("%d kills; ends %v", kills, ends)
+	if kills < 300 || len(ends) < 2 {
 		t.Error("the model tries too little")
 	}
 }

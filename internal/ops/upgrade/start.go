@@ -88,7 +88,7 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 	ctx, cancel := context.WithCancel(ctx)
 	defer world.rebooting.Wait()
 	defer cancel()
-	r := &roller{Progress: progress, cluster: world, say: options.Boot.Say, poll: time.Second, patience: 5 * time.Minute}
+	r := &roller{Progress: progress, cluster: world, say: options.Boot.Say, poll: time.Second, stallLimit: 5 * time.Minute}
 	if err := r.run(ctx); err != nil {
 		return progress, fmt.Errorf("%w\nthe upgrade has stopped, and may have nodes drained: the same command takes it up, and `muster upgrade --rollback` undoes it", err)
 	}

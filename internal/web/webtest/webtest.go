@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	ganglia "muster/ganglia-freebsd"
 	"muster/internal/nodestate"
 	"muster/internal/web"
 	"muster/racks"
@@ -34,7 +33,7 @@ func Readings(dir string, nodes int, settings string) (web.Readings, error) {
 		number, load := i+1, 0.0
 		seen := nodestate.Node{
 			Name: node.Name, Reachable: true, Scheduler: nodestate.Idle, Slots: cores, Load: &load,
-			Ganglia: ganglia.Host{Metrics: map[string]string{"muster_image": "base"}},
+			RunningImage: "base",
 		}
 		switch {
 		case number%100 == 10:
@@ -49,6 +48,12 @@ func Readings(dir string, nodes int, settings string) (web.Readings, error) {
 			waiting.ID, waiting.State, waiting.Submitted = nodes+number, "qw", hourAgo
 			seen.Scheduler, seen.Used, seen.Jobs, load = nodestate.Busy, cores, []sge.Job{running}, float64(number%12)
 			r.Report.Waiting = append(r.Report.Waiting, waiting)
+		}
+		seen.Summary = seen.Scheduler
+		if !seen.Reachable {
+			seen.Summary = nodestate.Unreachable
+		} else if !site.Services.Scheduler {
+			seen.Summary = nodestate.Reachable
 		}
 		r.Report.Nodes = append(r.Report.Nodes, seen)
 	}

@@ -1,4 +1,5 @@
-package drain
+// Package holds remembers who drained each node, and why. ops/drain places and lifts them.
+package holds
 
 import (
 	"errors"
@@ -25,18 +26,19 @@ type Hold struct {
 	MAC    string    `json:"mac,omitempty"` // of the machine, which the hold follows
 }
 
-// Holds are a node's holds, oldest first, one for each holder.
-type Holds []Hold
+// List is a node's holds, oldest first, one for each holder.
+type List []Hold
 
 // Has says whether the holder is among them.
-func (h Holds) Has(holder string) bool { return len(h.without(holder)) < len(h) }
+func (h List) Has(holder string) bool { return len(h.Without(holder)) < len(h) }
 
-func (h Holds) without(holder string) Holds {
+// Without leaves out the holder's hold.
+func (h List) Without(holder string) List {
 	return slices.DeleteFunc(slices.Clone(h), func(hold Hold) bool { return hold.Holder == holder })
 }
 
 // String joins the reasons.
-func (h Holds) String() string {
+func (h List) String() string {
 	reasons := make([]string, len(h))
 	for i, hold := range h {
 		reasons[i] = hold.Reason
@@ -44,9 +46,9 @@ func (h Holds) String() string {
 	return strings.Join(reasons, "; ")
 }
 
-// Reasons gives the holds by node name, and by MAC for machines that have left the site. It asks no daemon, so it also lists
+// Read gives the holds by node name, and by MAC for machines that have left the site. It asks no daemon, so it also lists
 // a node that someone has since enabled with qmod.
-func Reasons(site *racks.Site) (map[string]Holds, error) {
+func Read(site *racks.Site) (map[string]List, error) {
 	holds := holdsByNode{}
 	if _, err := site.State.Holds().Read(&holds); err != nil {
 		return nil, err
@@ -58,11 +60,11 @@ func Reasons(site *racks.Site) (map[string]Holds, error) {
 	if err != nil {
 		return nil, err
 	}
-	return machines.Rekey(tracker, holds, func(held Holds) string { return held[0].MAC }, Holds.with), nil
+	return machines.Rekey(tracker, holds, func(held List) string { return held[0].MAC }, List.with), nil
 }
 
 // with adds the holds of other holders.
-func (h Holds) with(others Holds) Holds {
+func (h List) with(others List) List {
 	return append(h, slices.DeleteFunc(others, func(hold Hold) bool { return h.Has(hold.Holder) })...)
 }
 
@@ -78,14 +80,14 @@ func Follow(site *racks.Site, also func() error) error {
 		return err
 	}
 	defer unlock()
-	holds, err := Reasons(site)
+	holds, err := Read(site)
 	if len(holds) > 0 {
-		err = save(site, holds)
+		err = Save(site, holds)
 	}
 	return errors.Join(err, also())
 }
 
-type holdsByNode map[string]Holds
+type holdsByNode map[string]List
 
 // Check finds a hold that has lost its holder.
 func (h holdsByNode) Check() error {
@@ -97,7 +99,8 @@ func (h holdsByNode) Check() error {
 	return nil
 }
 
-func save(site *racks.Site, holds map[string]Holds) error {
+// Save replaces the holds. The caller has the lock on their directory.
+func Save(site *racks.Site, holds map[string]List) error {
 	for _, node := range site.Nodes {
 		for i := range holds[node.Name] {
 			holds[node.Name][i].MAC = node.MAC.String()

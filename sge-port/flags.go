@@ -1,0 +1,30 @@
+package sge
+
+import "strings"
+
+// Flags are qstat's letters for the state of a queue instance. No other file knows what they mean.
+// Outside this package, ask nodestate.
+type Flags string
+
+func (f Flags) has(letters string) bool { return strings.ContainsAny(string(f), letters) }
+
+// InService says that the queue takes new jobs.
+func (f Flags) InService() bool { return f == "" }
+
+// Lost says that qmaster does not hear the execd.
+func (f Flags) Lost() bool { return f.has("u") }
+
+// Failed says that a job could not start, or that the queue's configuration is ambiguous.
+func (f Flags) Failed() bool { return f.has("Ec") }
+
+// Disabled says that `qmod -d` closed the queue, as a drain does.
+func (f Flags) Disabled() bool { return f.has("d") }
+
+// Closed says that the queue is disabled or suspended, by an admin, a calendar or another queue.
+func (f Flags) Closed() bool { return f.has("dDsSC") }
+
+// LoadAlarm says that a load threshold is passed. The health sensor's count of faults is one.
+func (f Flags) LoadAlarm() bool { return f.has("a") }
+
+// Alarm says that a load or suspend threshold is passed.
+func (f Flags) Alarm() bool { return f.has("aA") }
