@@ -20,7 +20,6 @@ func TestUndoOnARunningCluster(t *testing.T) {
 		l.Sh(t, "muster undo", "made by ada: removed r01n02")
 		l.Is(t, all, before)
 		l.Is(t, "muster run -c hostname r01n02; muster apply --check", "r01n02: r01n02")
-		l.Sh(t, "kickexecds r01n02")
 		l.As(lab.DemoUser).Sh(t, "timeout 200 qsub -sync y -l h=r01n02 -b y true")
 	})
 	t.Run("an undo that would end a job needs force", func(t *testing.T) {
