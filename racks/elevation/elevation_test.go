@@ -12,7 +12,7 @@ import (
 
 const hostile = `KVM <script> & "co"`
 
-func room() []Rack {
+func exampleRacks() []Rack {
 	site := &racks.Site{Nodes: []*racks.Node{
 		{Name: "n1", IP: netip.MustParseAddr("10.5.1.1"), Rack: 1, Unit: 1},
 		{Name: "n10", IP: netip.MustParseAddr("10.5.1.10"), Rack: 1},
@@ -39,10 +39,10 @@ func TestText(t *testing.T) {
  - | n10  10.5.1.10        idle     |
    +--------------------------------+
 `
-	if got := Text(room()[0], idle, false); got != want {
+	if got := Text(exampleRacks()[0], idle, false); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	if got := Text(room()[0], idle, true); strings.Count(got, "\x1b[32m") != 2 {
+	if got := Text(exampleRacks()[0], idle, true); strings.Count(got, "\x1b[32m") != 2 {
 		t.Errorf("two nodes should be green:\n%q", got)
 	}
 }
@@ -61,7 +61,7 @@ func TestSVGKeepsTextAsTextAndThingsInPlace(t *testing.T) {
 		Others []shape `xml:"g>g"`
 		Nodes  []shape `xml:"g>a"`
 	}
-	if err := xml.Unmarshal([]byte(SVG(room(), idle)), &picture); err != nil {
+	if err := xml.Unmarshal([]byte(SVG(exampleRacks(), idle)), &picture); err != nil {
 		t.Fatal(err)
 	}
 	i := slices.IndexFunc(picture.Others, func(s shape) bool { return s.Title == hostile })

@@ -50,7 +50,7 @@ func TestSensor(t *testing.T) {
 		{"ignored", sound + "muster_health_ignore='full disk'", noDisk, "ok"},
 		{"disk gone", sound, "state=ok\ndisk=ada99\n", "[disk] ada99 has gone since boot"},
 		{"past the reserve", df(-40, 108, 3) + "diskprep_partitions='swap:1:1:1 /var:1:1:1 /scratch:rest:1:0'", "state=ok\ndisk=null\n", "[full] /var is 108% full [full] /tmp is 108% full [full] /scratch is 108% full"},
-		{"a large disk with room left", df(50<<20, 97, 3), "state=ok\ndisk=null\n", "ok"},
+		{"a large disk with space left", df(50<<20, 97, 3), "state=ok\ndisk=null\n", "ok"},
 		{"no inodes", df(5000, 50, 100), "state=ok\ndisk=null\n", "[full] /var is out of inodes [full] /tmp is out of inodes"},
 	} {
 		if out := sense(t, map[string]string{"rc.conf.local": c.settings, "muster/diskprep.status": c.diskprep}); !strings.Contains(out, "n1:muster_health:"+c.want+"\n") {

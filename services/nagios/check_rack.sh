@@ -19,7 +19,7 @@ answers() {
 	"$check_ping" -H "$1" -w 3000,100% -c 3000,100% -p 1 -t 5 >/dev/null && echo "$1"
 }
 
-# The first node nearly always settles it.
+# The first node nearly always answers.
 alive=$(answers "$1") || alive=$(
 	for address; do
 		answers "$address" &

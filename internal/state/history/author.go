@@ -31,6 +31,9 @@ func newEntry(kind string) Entry {
 	}
 }
 
+// Person is who runs this process, behind sudo too.
+func Person() string { return newEntry("").User }
+
 // unlessRoot looks past a sudo that was run from a root shell.
 func unlessRoot(name string) string {
 	if name == "root" {

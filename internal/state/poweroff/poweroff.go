@@ -4,16 +4,14 @@
 package poweroff
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/user"
-	"strconv"
 	"time"
 
 	"muster/internal/state"
+	"muster/internal/state/history"
 	"muster/internal/state/machines"
 	"muster/racks"
 )
@@ -26,13 +24,9 @@ type Mark struct {
 	MAC    string    `json:"mac,omitempty"` // of the machine, which the mark follows
 }
 
-// NewMark is a mark of this moment, by the user behind sudo if there is one.
+// NewMark is a mark of this moment.
 func NewMark(reason string) Mark {
-	name := "uid " + strconv.Itoa(os.Getuid())
-	if self, err := user.Current(); err == nil {
-		name = self.Username
-	}
-	return Mark{Since: time.Now(), By: cmp.Or(os.Getenv("SUDO_USER"), os.Getenv("DOAS_USER"), name), Reason: reason}
+	return Mark{Since: time.Now(), By: history.Person(), Reason: reason}
 }
 
 func (m Mark) String() string {
