@@ -57,7 +57,7 @@ func TestPagesOfALab(t *testing.T) {
 }
 
 func showsNoSecret(t *testing.T, lab *labtest.Lab) {
-	secrets := slices.DeleteFunc(strings.Fields(lab.Sh(t, "find /var/lib/muster/secrets -type f -exec cat {} +")), func(word string) bool {
+	secrets := slices.DeleteFunc(strings.Fields(lab.Sh(t, "find /var/lib/muster/secrets/ -type f -exec cat {} +")), func(word string) bool {
 		return len(word) < 20 || strings.HasPrefix(word, "password/")
 	})
 	if len(secrets) < 2*len(lab.Nodes) {

@@ -40,7 +40,7 @@ func TestPowerInTheLab(t *testing.T) {
 		l.Eventually(t, say+"; muster console --log r01n01", "marco-polo")
 		attach := `(sleep 1; %s; sleep 1; printf '\005c.') | timeout 60 script -qec '%s' /dev/null`
 		l.Eventually(t, fmt.Sprintf(attach, say, "muster console r01n01"), "marco-polo")
-		const list = "console -n -C /var/lib/muster/console/console.cf -u; console -n -C /dev/null -M 127.0.0.1 -p 3109 -u; console -n -C /dev/null -M 127.0.0.1 -p 3109 -E -u"
+		const list = "console -n -C /var/lib/muster.private/console/console.cf -u; console -n -C /dev/null -M 127.0.0.1 -p 3109 -u; console -n -C /dev/null -M 127.0.0.1 -p 3109 -E -u"
 		l.Sh(t, "set +e; "+list+"; :", "r01n01")
 		if out := l.As(lab.DemoUser).Sh(t, "set +e; "+list+"; :", "encryption required"); strings.Contains(out, "r01n01") {
 			t.Errorf("a user reached conserver:\n%s", out)
@@ -53,7 +53,7 @@ func TestPowerInTheLab(t *testing.T) {
 	t.Run("passwords stay hidden", func(t *testing.T) {
 		l.Sh(t, "ps axww >/run/processes; grep -q 'ipmitool.*sol activate' /run/processes")
 		l.Is(t, "grep -rlFf /run/lab/bmc-password /run/processes /etc/muster /etc/conserver /var/log || :", "")
-		l.As(lab.DemoUser).Fails(t, "cat /var/lib/muster/console/passwords/default", "Permission denied")
+		l.As(lab.DemoUser).Fails(t, "cat /var/lib/muster.private/console/passwords/default", "Permission denied")
 		l.Sh(t, "echo wrong | muster power password --no-apply r01n[01-02]")
 		l.Fails(t, "muster power status", "r01n01: no IPMI session", "r01n02: the Redfish BMC gives no state", "r01n03: on")
 		l.Sh(t, "muster power password --no-apply r01n01 </run/lab/bmc-password; cut -d: -f2 /run/lab/redfish-login | muster power password --no-apply r01n02")
