@@ -36,7 +36,7 @@ removed, replace secrets in use or remove a large part of the site is refused wh
 			case asJSON:
 				err = errors.Join(err, printJSON(apply.NewOutcome(changes, err)))
 			case check && !dryRun:
-				for _, change := range changes {
+				for _, change := range apply.NewOutcome(changes, err).Changes {
 					fmt.Println(change)
 				}
 			case err == nil && !changed && !check:

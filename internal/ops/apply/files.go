@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +29,19 @@ func (c change) action() service.Action {
 	if c.NeedsRestart != nil && c.NeedsRestart(c.old, c.Data) {
 		return service.Restart
 	}
+	if bytes.HasPrefix(c.old, []byte(service.Banner)) && !bytes.Equal(c.old, c.Data) && slices.Equal(uncommented(c.old), uncommented(c.Data)) {
+		return service.Nothing // a later muster has reworded a comment, which is no reason to cut off a backup or a boot
+	}
 	return c.OnChange
+}
+
+func uncommented(text []byte) (lines []string) {
+	for line := range strings.Lines(string(text)) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
 
 // updateFiles also says whether the files are now all old or all new.

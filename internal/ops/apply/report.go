@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 
 	"muster/internal/ops/guard"
 )
@@ -32,6 +33,8 @@ type Outcome struct {
 // NewOutcome sums up the changes that Options.Changed got, and the error of Apply.
 func NewOutcome(changes []Change, err error) Outcome {
 	outcome := Outcome{Changed: len(changes) > 0, Changes: append([]Change{}, changes...), Failures: map[string]string{}}
+	// Services run side by side, and the output should not vary with that.
+	slices.SortStableFunc(outcome.Changes, func(a, b Change) int { return cmp.Compare(a.Service, b.Service) })
 	if err != nil {
 		outcome.Error, outcome.Refused = err.Error(), errors.As(err, &guard.Refusal{})
 	}
