@@ -13,6 +13,9 @@ import (
 const (
 	fetch     = "curl -sS --noproxy '*' http://127.0.0.1:8080"
 	nagiosLog = "/var/log/nagios4/nagios.log"
+	// hostMails has every host checked first: at these short intervals Nagios 4.4 sometimes stops retrying one.
+	hostMails = `for host in rack_1 rack_2 $(muster nodes); do echo "[0] SCHEDULE_FORCED_HOST_CHECK;$host;$(date +%s)"; done >/var/lib/nagios4/rw/nagios.cmd
+sleep 6; grep -a 'HOST NOTIFICATION' ` + nagiosLog
 	// quickChecks has execds report and Nagios check every few seconds.
 	quickChecks = `cd "$(mktemp -d)"; qconf -sconf | sed '1d; s/^load_report_time.*/load_report_time 00:00:01/; s/^max_unheard.*/max_unheard 00:00:10/' >global; qconf -Mconf global
 sed -i 's/^\[nagios\]/&\ncheck_seconds = 3/' /etc/muster/cluster.toml; muster apply
@@ -45,7 +48,7 @@ func TestOffOnPurposeInTheLab(t *testing.T) {
 	t.Run("every view agrees", func(t *testing.T) { viewsAgree(t, l) })
 
 	t.Run("only the dead node raises an alarm", func(t *testing.T) {
-		l.Eventually(t, "grep -a 'HOST NOTIFICATION' "+nagiosLog, "r01n02;DOWN")
+		l.Eventually(t, hostMails, "r01n02;DOWN")
 		l.Eventually(t, "muster health survey; muster health history r01n02", "stopped answering")
 		l.Is(t, "muster health history --json r01n[01,06]", "[]")
 		// Two hosts with four services each, and the rack.
@@ -70,7 +73,7 @@ func TestOffOnPurposeInTheLab(t *testing.T) {
 		l.Eventually(t, "echo [$(cat /var/lib/muster/off/addresses)]", "[10.5.2.6]")
 		button(t, "off", 1)
 		l.Is(t, "muster nodes --fold --state down", "r01n[01-02]")
-		l.Eventually(t, "grep -a 'HOST NOTIFICATION' "+nagiosLog, "r01n01;DOWN")
+		l.Eventually(t, hostMails, "r01n01;DOWN")
 	})
 
 	t.Run("a node that does not come up after power on raises an alarm", func(t *testing.T) {
@@ -78,7 +81,7 @@ func TestOffOnPurposeInTheLab(t *testing.T) {
 			t.Fatal(err)
 		}
 		l.Is(t, "muster power on spare; muster nodes --state off", "spare: on")
-		l.Eventually(t, "grep -a 'HOST NOTIFICATION' "+nagiosLog, "rack_2;DOWN")
+		l.Eventually(t, hostMails, "rack_2;DOWN")
 	})
 
 	t.Run("damaged marks are named, hide nothing and stop no power cut", func(t *testing.T) {

@@ -38,6 +38,11 @@ func (r *Report) addOff(site *racks.Site, marks poweroff.Marks) {
 // RecheckOff asks only the nodes that are marked, removes the marks of those that answer, and gives the others.
 // Collect does the same, but quietly leaves the marks if the user may not write them.
 func RecheckOff(ctx context.Context, site *racks.Site) ([]*racks.Node, error) {
+	// Nagios's list may be behind, after a kill or if the marks were deleted or damaged.
+	// It is written before the probes, during which the site may change.
+	if err := poweroff.Follow(site); err != nil {
+		return nil, err
+	}
 	report := Collect(ctx, site, site.Nodes, AskOff)
 	var off []*racks.Node
 	for i, node := range site.Nodes {
@@ -45,8 +50,7 @@ func RecheckOff(ctx context.Context, site *racks.Site) ([]*racks.Node, error) {
 			off = append(off, node)
 		}
 	}
-	// Nagios's list may be behind, after a kill or if the marks were deleted or damaged.
-	return off, cmp.Or(report.OffErr, report.clearErr, poweroff.Follow(site))
+	return off, cmp.Or(report.OffErr, report.clearErr)
 }
 
 // NotOff leaves out the nodes that are marked as off, and asks none.
