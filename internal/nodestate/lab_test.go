@@ -13,7 +13,8 @@ import (
 const (
 	fetch     = "curl -sS --noproxy '*' http://127.0.0.1:8080"
 	nagiosLog = "/var/log/nagios4/nagios.log"
-	// hostMails has every host checked first: at these short intervals Nagios 4.4 sometimes stops retrying one.
+	// hostMails has every host checked first. A dead host's ping outlasts these short intervals, and Nagios 4.4
+	// puts a check off for five minutes if it comes due while another of that host runs.
 	hostMails = `for host in rack_1 rack_2 $(muster nodes); do echo "[0] SCHEDULE_FORCED_HOST_CHECK;$host;$(date +%s)"; done >/var/lib/nagios4/rw/nagios.cmd
 sleep 6; grep -a 'HOST NOTIFICATION' ` + nagiosLog
 	// quickChecks has execds report and Nagios check every few seconds.

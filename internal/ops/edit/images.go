@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"muster/internal/fanout"
+	"muster/internal/nodestate"
 	"muster/internal/ops/upgrade"
 	"muster/internal/state/history"
 	image "muster/netboot-image"
@@ -94,7 +95,7 @@ func (e Editor) checkNotRunning(ctx context.Context, site *racks.Site, name stri
 	}
 	options := fanout.AsRoot(site)
 	options.CommandTimeout = time.Minute
-	answers, err := fanout.Gather(ctx, fanout.Targets(site.Nodes), "[ ! -e /etc/muster-image ] || cat /etc/muster-image", options)
+	answers, err := fanout.Gather(ctx, fanout.Targets(site.Nodes), nodestate.PrintImage, options)
 	if err != nil {
 		return err
 	}
