@@ -21,31 +21,39 @@ func (s *stored) describe(before, after racks.Text) (exact patch) {
 	exact = patch{diff(before.Settings, after.Settings), diff(before.Nodes, after.Nodes)}
 	settings, inSettings := exact.Settings.masked(maskPlainLine, maskPlainLine)
 	nodes, inNodes := exact.Nodes.masked(nodesMasker(before.Nodes), nodesMasker(after.Nodes))
+	_, columns := racks.FindHeader(after.Nodes)
+	for i := range nodes {
+		nodes[i].Heading = abridge(strings.Join(columns, ","), maxSummary)
+	}
 	s.Patch, s.Masked = patch{settings, nodes}, inSettings || inNodes
-	s.Summary = abridge(strings.Join(append(describeNodes(nodes, before.Nodes, after.Nodes), describeSettings(settings, before.Settings)...), "; "), maxSummary)
+	s.Summary = abridge(strings.Join(append(describeNodes(exact.Nodes, before.Nodes, after.Nodes), describeSettings(settings, before.Settings)...), "; "), maxSummary)
 	if s.Summary == "" {
 		s.Summary = "left the site as it was"
 	}
 	return exact
 }
 
-// describeNodes also gives the hunks their headings.
+// describeNodes names the nodes that changed, or else counts the lines.
 func describeNodes(changes hunks, before, after string) (parts []string) {
 	if len(changes) == 0 {
 		return nil
 	}
-	_, columnsBefore := racks.FindHeader(before)
-	_, columnsAfter := racks.FindHeader(after)
 	var gone, come []string
-	for i, h := range changes {
-		changes[i].Heading = abridge(strings.Join(columnsAfter, ","), maxSummary)
+	for _, h := range changes {
 		gone, come = append(gone, h.Old...), append(come, h.New...)
 	}
 	counts := []string{fmt.Sprintf("%s: %d lines out, %d in", racks.NodesFile, len(gone), len(come))}
 	if len(gone)+len(come) > maxNamedLines {
 		return counts
 	}
-	was, is, verbs := rowsOf(before, columnsBefore, gone), rowsOf(after, columnsAfter, come), map[string][]string{}
+	withHeader := func(file string, lines []string) string {
+		header, _ := racks.FindHeader(file)
+		return header + "\n" + strings.Join(lines, "")
+	}
+	was, is, verbs := rowsOf(withHeader(before, gone)), rowsOf(withHeader(after, come)), map[string][]string{}
+	if was == nil || is == nil { // the lines hold the header, or part of a row
+		was, is = rowsOf(before), rowsOf(after)
+	}
 	for name, cells := range was {
 		if is[name] == "" {
 			verbs["removed"] = append(verbs["removed"], name)
@@ -67,24 +75,18 @@ func describeNodes(changes hunks, before, after string) (parts []string) {
 	return parts
 }
 
-// rowsOf reads some lines of a nodes.csv, and gives each node's filled cells as one text, by name.
-func rowsOf(file string, columns, lines []string) map[string]string {
-	header, _ := racks.FindHeader(file)
-	rows, nameAt := map[string]string{}, slices.Index(columns, "name")
-	for _, line := range lines {
-		table, err := racks.ReadTable("", header+"\n"+line)
-		if err != nil || len(table.Rows) != 1 || nameAt < 0 || nameAt >= len(table.Rows[0].Cells) || strings.TrimRight(line, "\r\n") == header || line == mask+"\n" {
-			continue
-		}
-		var filled []string
-		for i, cell := range table.Rows[0].Cells {
-			if cell != "" {
-				filled = append(filled, columns[i]+"="+cell)
+// rowsOf gives each node's filled cells as one text, by name, or nil if the text is no nodes.csv.
+func rowsOf(text string) map[string]string {
+	part, err := racks.ParseNodes(text)
+	if err != nil {
+		return nil
+	}
+	rows := map[string]string{}
+	for _, node := range part.Nodes {
+		for _, column := range slices.Sorted(slices.Values(part.Columns)) {
+			if cell := node.Get(column); cell != "" {
+				rows[node.Name] += column + "=" + cell + "\n"
 			}
-		}
-		slices.Sort(filled)
-		if name := strings.ToLower(table.Rows[0].Cells[nameAt]); racks.CheckHostName(name) == nil {
-			rows[name] = strings.Join(filled, "\n")
 		}
 	}
 	return rows

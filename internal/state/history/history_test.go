@@ -297,3 +297,14 @@ func TestACopyThatSharesStateIsNotRecordedUntilItIsApplied(t *testing.T) {
 	s.must(trial.command(addNode(3)))
 	s.wantListed("command: added r01n1", "command: added r01n2", "hand edit: removed r01n[1-2]", "command: added r01n3")
 }
+
+func TestASpreadsheetsSpellingIsNoChangeToNodes(t *testing.T) {
+	s := newSite(t)
+	s.must(s.command(addUser(1)))
+	const saved = "Our nodes\r\nName;MAC;IP;Cores;Password\r\nr01n1;020000000001;10.5.1.1;1.6E+01;a\r\nr01n2;020000000002;10.5.1.2;4,0;b\r\n"
+	s.must(errors.Join(os.WriteFile(filepath.Join(s.dir, racks.NodesFile), []byte(saved), 0o644), s.command(removeNode(2)), s.command(setCell(1, "Password", "c"))))
+	s.wantListed("command: cluster.toml [users.u1]", "hand edit: added r01n[1-2]", "command: removed r01n2", "command: changed r01n1")
+	if s.must(errors.Join(s.undo(0), s.undo(0))); s.load().SavedText().Nodes != saved {
+		t.Errorf("after the undos, the file is %q", s.load().SavedText().Nodes)
+	}
+}
