@@ -110,4 +110,12 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 		l.awaitSuccess(t, l.As("grace").Sh(t, "qsub -terse -b y true"))
 	})
 	step("doctor finds no fault", func(t *testing.T) { l.Sh(t, "muster doctor") })
+	step("the head is rebuilt with its secrets where the release had them", func(t *testing.T) {
+		const secrets = "cksum /var/lib/muster/secrets/store; stat -c %F /var/lib/muster/secrets; ls -d /var/lib/muster*"
+		before := l.Sh(t, "muster backup run >/dev/null 2>&1; "+secrets, "directory")
+		l.Sh(t, `for daemon in bacula-director bacula-sd bacula-fd gridengine-master nagios4; do systemctl stop $daemon; done
+rm -rf /etc/muster /var/lib/muster; muster backup rebuild /var/backups/muster`, "the head is rebuilt")
+		l.Is(t, secrets, before)
+		l.Sh(t, "muster run -c true @all; muster history", "muster user remove ada")
+	})
 }
