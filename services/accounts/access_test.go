@@ -36,7 +36,7 @@ func TestAccounts(t *testing.T) {
 	})
 	t.Run("no hash leaves the head", func(t *testing.T) {
 		lab.Sh(t, `usermod -p '$6$salt$TheHashOfAda' ada; muster apply; muster user push; grep -q TheHashOfAda /etc/shadow`)
-		lab.Is(t, "grep -rl TheHashOfAda /var/lib/muster /etc/muster || echo nowhere", "nowhere")
+		lab.Is(t, "grep -rl TheHashOfAda /var/lib/muster /var/lib/muster.private /etc/muster || echo nowhere", "nowhere")
 		node.Is(t, "grep -sl TheHashOfAda /etc/* /etc/muster/* || echo nowhere", "nowhere")
 	})
 	t.Run("the scheduler is the only way in", func(t *testing.T) {

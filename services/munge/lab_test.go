@@ -33,7 +33,7 @@ func TestMunge(t *testing.T) {
 	t.Run("no user can read the key", func(t *testing.T) {
 		key := l.Sh(t, "cat /etc/munge/munge.key")
 		const search = "grep -rlsF -D skip -- "
-		if copies := strings.Fields(l.Sh(t, search+key+" /etc /var/lib/muster")); len(copies) != 3 {
+		if copies := strings.Fields(l.Sh(t, search+key+" /etc /var/lib/muster /var/lib/muster.private")); len(copies) != 3 {
 			t.Errorf("want the key in munged's file, the store and the nodes' settings: %q", copies)
 		}
 		demo.Is(t, search+key+" /etc /var/lib /var/log /var/spool || true", "")
