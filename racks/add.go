@@ -30,7 +30,7 @@ func (s *Site) Import(table *Table, rack int) ([]*Node, error) {
 		added[i] = node
 	}
 	s.addColumns(table.Columns...)
-	s.Nodes = append(s.Nodes, added...)
+	s.Nodes, s.nodesChanged = append(s.Nodes, added...), true
 	s.resolve(added)
 	return added, newAllocator(s).complete(added)
 }
@@ -102,14 +102,17 @@ func (a *allocator) take(address netip.Addr, node *Node) {
 // SetCell changes one column of the nodes, adding the column if the site lacks it.
 func (s *Site) SetCell(nodes []*Node, column, value string) error {
 	for _, node := range nodes {
+		old := node.Get(column)
 		if err := node.Set(column, value); err != nil {
 			return err
 		}
+		s.nodesChanged = s.nodesChanged || node.Get(column) != old
 		node.source = ""
 	}
 	s.resolve(nodes)
-	if value != "" {
+	if value != "" && !slices.Contains(s.Columns, column) {
 		s.addColumns(column)
+		s.nodesChanged = true
 	}
 	return nil
 }
@@ -120,6 +123,7 @@ func (s *Site) Remove(nodes []*Node) {
 	for _, node := range nodes {
 		gone[node] = true
 	}
+	s.nodesChanged = s.nodesChanged || len(nodes) > 0
 	var orphans []string
 	for _, node := range s.Nodes {
 		orphans = append(orphans, node.comments...)

@@ -38,6 +38,7 @@ type Site struct {
 	profiles      map[string]*Profile // by Key
 	settingsText  string
 	saved         Text   // as read
+	nodesChanged  bool   // since then, by Import, SetCell, Remove or Insert
 	replacedNodes string // from SetText
 	title, footer []string
 }

@@ -1,6 +1,7 @@
 package racks
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -31,19 +32,16 @@ func EditAndSave(dir string, change func(*Site) error, finish func(site *Site, e
 	if err != nil {
 		return err
 	}
-	nodes := site.NodesText()
 	if err := change(site); err != nil {
 		return err
 	}
 	if err := site.check(); err != nil {
 		return err
 	}
-	edited := Text{site.settingsText, site.replacedNodes}
-	if edited.Nodes == "" {
-		// A file in another spelling, such as a spreadsheet's, stays as it is until its nodes change.
-		if edited.Nodes = site.NodesText(); edited.Nodes == nodes {
-			edited.Nodes = site.saved.Nodes
-		}
+	// A file in another spelling, such as a spreadsheet's, stays as it is until its nodes change.
+	edited := Text{site.settingsText, cmp.Or(site.replacedNodes, site.saved.Nodes)}
+	if site.nodesChanged {
+		edited.Nodes = site.NodesText()
 	}
 	if err := site.checkReadable(edited.Nodes); err != nil {
 		return fmt.Errorf("the change would leave a file that muster cannot read: %w", err)

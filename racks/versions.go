@@ -49,7 +49,7 @@ func (s *Site) Insert(behind map[*Node][]*Node, columns []string) {
 			}
 		}
 	}
-	s.Nodes = nodes
+	s.Nodes, s.nodesChanged = nodes, true
 	s.Resolve()
 }
 

@@ -81,3 +81,14 @@ func TestLocks(t *testing.T) {
 		t.Errorf("afterwards: %v, %v, ran %d", locked, err, ran)
 	}
 }
+
+func TestAWriteClearsAwayOnlyWhatAKilledOneLeft(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "site [new]")
+	for _, name := range []string{".nodes.csv2077711195379348529", ".nodes.csv.swp", ".nodes.csv1"} {
+		put(t, filepath.Join(dir, name), "x")
+	}
+	must(t, ReplaceFile(filepath.Join(dir, "nodes.csv"), nil, 0o644))
+	if left, _ := os.ReadDir(dir); len(left) != 3 || textOf(filepath.Join(dir, ".nodes.csv2077711195379348529")) != "" {
+		t.Errorf("the directory has %v", left)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/google/renameio/v2"
 )
@@ -12,11 +13,7 @@ import (
 // ReplaceFile leaves path fully old or fully new. The caller holds the lock that guards it.
 func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio.Option) error {
 	dir := filepath.Dir(path)
-	// A writer that was killed left its temporary file: the name, then a long random number.
-	leftovers, _ := filepath.Glob(filepath.Join(dir, "."+filepath.Base(path)+"[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]*"))
-	for _, leftover := range leftovers {
-		_ = os.Remove(leftover)
-	}
+	removeLeftovers(path)
 	file, err := renameio.NewPendingFile(path, append(options, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))...)
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
@@ -29,4 +26,21 @@ func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
+}
+
+// removeLeftovers deletes the temporary files of writers that were killed: a dot, the name, and a long random number.
+// It only reads the names, since the directory may hold a thousand files.
+func removeLeftovers(path string) {
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return // the write reports it
+	}
+	defer func() { _ = dir.Close() }()
+	names, _ := dir.Readdirnames(-1)
+	prefix := "." + filepath.Base(path)
+	for _, name := range names {
+		if number, ours := strings.CutPrefix(name, prefix); ours && len(number) >= 9 && strings.Trim(number, "0123456789") == "" {
+			_ = os.Remove(filepath.Join(dir.Name(), name))
+		}
+	}
 }

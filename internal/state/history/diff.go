@@ -37,10 +37,15 @@ func diff(before, after string) (found hunks) {
 	if before == after {
 		return nil
 	}
-	from, to, skipped := linesOf(before), linesOf(after), 0
-	for len(from) > 0 && len(to) > 0 && from[0] == to[0] {
-		from, to, skipped = from[1:], to[1:], skipped+1
+	// Most changes are near the end of a long file, which is not worth splitting into lines.
+	same := 0
+	for step := 1 << 16; step > 0; step /= 16 {
+		for same+step <= min(len(before), len(after)) && before[same:same+step] == after[same:same+step] {
+			same += step
+		}
 	}
+	same = strings.LastIndexByte(before[:same], '\n') + 1
+	from, to, skipped := linesOf(before[same:]), linesOf(after[same:]), strings.Count(before[:same], "\n")
 	for len(from) > 0 && len(to) > 0 && from[len(from)-1] == to[len(to)-1] {
 		from, to = from[:len(from)-1], to[:len(to)-1]
 	}

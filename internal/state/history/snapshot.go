@@ -1,13 +1,14 @@
 package history
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"muster/internal/state"
 	"muster/racks"
@@ -36,21 +37,27 @@ type snapshot struct {
 
 // readSnapshot gives nil for one that is missing or damaged: the record then has a gap, and goes on.
 func readSnapshot(site *racks.Site, name string) (*snapshot, error) {
-	data, err := os.ReadFile(site.State.Undo(name))
+	file, err := os.Open(site.State.Undo(name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
+	defer func() { _ = file.Close() }()
+	var data strings.Builder // which gives a string with no copy
+	data.Grow(len(site.SavedText().Settings) + len(site.SavedText().Nodes) + 4096)
+	if _, err := io.Copy(&data, file); err != nil {
+		return nil, err
+	}
 	var s snapshot
-	header, texts, _ := bytes.Cut(data, []byte("\n"))
-	err = json.Unmarshal(header, &s)
+	header, texts, _ := strings.Cut(data.String(), "\n")
+	err = json.Unmarshal([]byte(header), &s)
 	if s.Format > state.Format {
 		return nil, fmt.Errorf("%s %w", site.State.Undo(name), state.ErrNewer)
 	} else if err != nil || s.Format < 1 || min(s.SettingsBytes, s.NodesBytes) < 0 || s.SettingsBytes+s.NodesBytes != len(texts) {
 		return nil, nil
 	}
-	s.text = racks.Text{Settings: string(texts[:s.SettingsBytes]), Nodes: string(texts[s.SettingsBytes:])}
+	s.text = racks.Text{Settings: texts[:s.SettingsBytes], Nodes: texts[s.SettingsBytes:]}
 	return &s, nil
 }
 
