@@ -5,7 +5,7 @@ set -eu
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-rounds=41
+rounds=101
 
 for site in with without; do
 	bin/muster --site "$work/$site" init --name bench --network 10.5.0.0/16 --head 10.5.0.1 2>/dev/null
@@ -23,7 +23,9 @@ for site in with without; do
 done
 
 for round in $(seq $rounds); do
-	for site in with without; do
+	order='with without'
+	[ $((round % 2)) = 0 ] || order='without with'
+	for site in $order; do
 		start=$(date +%s%N)
 		bin/muster --site "$work/$site" node add --no-apply --rack 255 "$(printf '0208%08x' "$round")" >/dev/null 2>&1
 		echo $(($(date +%s%N) - start)) >>"$work/$site.times"

@@ -192,7 +192,7 @@ func TestAKillLosesNoChangeAndInventsNone(t *testing.T) {
 					err = errors.Join(err, save())
 				}
 				if steps >= 3 { // all but the rename
-					err = errors.Join(err, j.commit(next), last.write(site, lastSnapshot), next.write(site, nextSnapshot))
+					err = errors.Join(err, j.commit(next), last.writeLast(site), next.writeNext(site))
 				}
 				return err
 			}))
@@ -254,7 +254,7 @@ func TestTheRecordIsBounded(t *testing.T) {
 		s.must(os.Link(entryFile(site, 1).Path, entryFile(site, number).Path))
 	}
 	j.last.Entry.Number = maxEntries + pruneEvery - 1
-	s.must(errors.Join(j.last.write(site, lastSnapshot), s.command(addNode(2))))
+	s.must(errors.Join(j.last.writeLast(site), s.command(addNode(2))))
 	if kept, _ := numbers(site); len(kept) != maxEntries-pruneEvery || slices.Max(kept) != maxEntries+pruneEvery {
 		t.Errorf("%d entries are kept, up to %d", len(kept), slices.Max(kept))
 	}

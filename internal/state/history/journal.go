@@ -50,7 +50,7 @@ func openJournal(site *racks.Site, applying bool) (*journal, error) {
 	if last.isOfAnother(site) {
 		if !applying {
 			return nil, fmt.Errorf("%w: %s", errOtherSite, last.Dir)
-		} else if err := last.write(site, lastSnapshot); err != nil {
+		} else if err := last.writeLast(site); err != nil {
 			return nil, err
 		}
 	}
@@ -93,14 +93,14 @@ func (j *journal) begin(text racks.Text) error {
 	}
 	j.last = &snapshot{Overlays: overlayPrints(j.site), text: text}
 	if len(earlier) == 0 {
-		return j.last.write(j.site, lastSnapshot)
+		return j.last.writeLast(j.site)
 	}
 	j.last.Entry.Number = slices.Max(earlier)
 	return j.add(&snapshot{Entry: j.following(Gap), Overlays: j.last.Overlays, text: text})
 }
 
 func (j *journal) add(next *snapshot) error {
-	if err := next.write(j.site, nextSnapshot); err != nil {
+	if err := next.writeNext(j.site); err != nil {
 		return err
 	}
 	return j.commit(next)
@@ -113,11 +113,16 @@ func (j *journal) prepare(edited racks.Text, undoes int) (*snapshot, error) {
 		next.Entry = j.following(ByCommand)
 		next.Entry.Undoes, next.Saves = undoes, 1
 	}
-	return next, next.write(j.site, nextSnapshot)
+	return next, next.writeNext(j.site)
 }
 
 // commit puts next on record. It may be run again after a kill.
 func (j *journal) commit(next *snapshot) error {
+	if next.syncing != nil {
+		if err := next.syncing.Wait(); err != nil {
+			return err
+		}
+	}
 	entry, before := stored{Entry: next.Entry, Saves: next.Saves}, j.last.text
 	if entry.Number == j.last.Entry.Number { // the entry grows
 		earlier, err := read(j.site, entry.Number)

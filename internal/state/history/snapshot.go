@@ -1,6 +1,8 @@
 package history
 
 import (
+	"golang.org/x/sync/errgroup"
+
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +34,8 @@ type snapshot struct {
 	SettingsBytes int               `json:"settings_bytes"`
 	NodesBytes    int               `json:"nodes_bytes"`
 
-	text racks.Text
+	text    racks.Text
+	syncing *errgroup.Group // nil for one that was read
 }
 
 // readSnapshot gives nil for one that is missing or damaged: the record then has a gap, and goes on.
@@ -61,17 +64,6 @@ func readSnapshot(site *racks.Site, name string) (*snapshot, error) {
 	return &s, nil
 }
 
-func (s snapshot) write(site *racks.Site, name string) error {
-	s.Dir = site.Dir
-	s.Format, s.SettingsBytes, s.NodesBytes = state.Format, len(s.text.Settings), len(s.text.Nodes)
-	header, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	data := append(make([]byte, 0, len(header)+1+s.SettingsBytes+s.NodesBytes), header...)
-	return state.ReplaceFile(site.State.Undo(name), append(append(append(data, '\n'), s.text.Settings...), s.text.Nodes...), 0o600)
-}
-
 // isOfAnother says whether the site is a copy that shares STATE, through head.state, with the site on record.
 func (s *snapshot) isOfAnother(site *racks.Site) bool {
 	if s == nil || s.Dir == site.Dir {
@@ -80,4 +72,31 @@ func (s *snapshot) isOfAnother(site *racks.Site) bool {
 	theirs, errTheirs := os.Stat(filepath.Join(s.Dir, racks.SettingsFile))
 	ours, errOurs := os.Stat(filepath.Join(site.Dir, racks.SettingsFile))
 	return errTheirs == nil && errOurs == nil && !os.SameFile(theirs, ours)
+}
+
+func (s snapshot) header(site *racks.Site) string {
+	s.Dir, s.Format, s.SettingsBytes, s.NodesBytes = site.Dir, state.Format, len(s.text.Settings), len(s.text.Nodes)
+	header, _ := json.Marshal(s) // it has only numbers, strings and the present time
+	return string(header) + "\n"
+}
+
+func (s snapshot) writeLast(site *racks.Site) error {
+	return state.ReplaceFile(site.State.Undo(lastSnapshot), []byte(s.header(site)+s.text.Settings+s.text.Nodes), 0o600)
+}
+
+// writeNext need not be atomic, since a part of one counts as none. It returns once the file would outlast a kill,
+// and goes on to sync it while the caller saves the site; commit waits for that.
+func (s *snapshot) writeNext(site *racks.Site) error {
+	file, err := os.OpenFile(site.State.Undo(nextSnapshot), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	for _, part := range []string{s.header(site), s.text.Settings, s.text.Nodes} {
+		if _, err := file.WriteString(part); err != nil {
+			return errors.Join(err, file.Close())
+		}
+	}
+	s.syncing = new(errgroup.Group)
+	s.syncing.Go(func() error { return errors.Join(file.Sync(), file.Close()) })
+	return nil
 }
