@@ -1,1 +1,1 @@
-../../../hello.c
+../../../testdata/hello.c
