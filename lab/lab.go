@@ -20,7 +20,7 @@ const (
 	Pool        = "10.5.255.1-10.5.255.254"
 	DemoUser    = "demo"
 
-	// searchPath is the same forevery machine, with the lab's own programs first.
+	// searchPath is the same for every machine, with the lab's own programs first.
 	searchPath = "/run/lab/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
 

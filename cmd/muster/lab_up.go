@@ -45,6 +45,6 @@ func labUpCommand() *cobra.Command {
 	command.Flags().StringVar(&freeBSD.Packages, "packages", "", "the .pkg files for their image (default ~/.cache/muster/packages)")
 	command.Flags().IntVar(&freeBSD.MemoryMB, "memory", 0, "each FreeBSD node's memory in MB (default 4608 for the first, 1024 for others)")
 	command.Flags().IntVar(&freeBSD.CPUs, "cpus", 1, "each FreeBSD node's processors")
-	command.Flags().StringVar(&freeBSD.Firmware, "firmware", "", "bios or uefi forevery FreeBSD node (default UEFI for odd nodes, BIOS for even)")
+	command.Flags().StringVar(&freeBSD.Firmware, "firmware", "", "bios or uefi for every FreeBSD node (default UEFI for odd nodes, BIOS for even)")
 	return command
 }

@@ -17,7 +17,7 @@ func powerPasswordCommand() *cobra.Command {
 		Use:   "password [SET...]",
 		Short: "Tell muster the password of the BMCs",
 		Long: `Read a BMC password from the terminal or standard input, and keep it among the site's secrets.
-Without a SET it is used forevery node that has none of its own. The BMCs themselves are not changed.`,
+Without a SET it is used for every node that has none of its own. The BMCs themselves are not changed.`,
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
 			return editorFor(command).ApplyAfter(command.Context(), func() error { return askBMCPassword(sets) })

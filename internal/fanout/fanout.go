@@ -18,7 +18,7 @@ const (
 	DefaultConnectTimeout = 10 * time.Second
 )
 
-// reservedFiles is how many descriptors are left foreverything but connections.
+// reservedFiles is how many descriptors are left for everything but connections.
 const reservedFiles = 16
 
 // A Target is a node to reach. Its host key may be listed under either field.

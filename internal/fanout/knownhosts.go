@@ -22,7 +22,7 @@ var (
 )
 
 // knownHosts is an index of OpenSSH known_hosts files. x/crypto's reader tries
-// every line forevery connection, which at 10,000 nodes costs more than the handshake.
+// every line for every connection, which at 10,000 nodes costs more than the handshake.
 // Keys stay in base64, as the files have them.
 type knownHosts struct {
 	byName      map[string][]*hostLine // lines of plain names

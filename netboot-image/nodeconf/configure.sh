@@ -6,7 +6,7 @@
 #
 #   nodes/A.B.C    a line for each node of that /24: address, name, profile, host key
 #   profiles/P/    rc.conf and fstab of similar nodes, and their overlays' names
-#   common/        files forevery node's /etc
+#   common/        files for every node's /etc
 #   overlays/O/    the admin's files for /etc, of "all", a group or one node
 #   health/        the image and the memory that each node should have
 #

@@ -85,7 +85,7 @@ func (w *yamlWalk) check(node *yaml.Node, key string, depth, aliasLine int) erro
 	return nil
 }
 
-// checkKeys stops at the first repeated key, where the decoder would make an error forevery pair of them.
+// checkKeys stops at the first repeated key, where the decoder would make an error for every pair of them.
 func (w *yamlWalk) checkKeys(mapping *yaml.Node, most int) error {
 	if len(mapping.Content) > 2*most {
 		return w.fault(mapping.Line, "more than the limit of %d keys in one mapping", most)

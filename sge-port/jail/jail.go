@@ -16,7 +16,7 @@ const (
 	// turns jails on, when its value is Command. With "none" they are off.
 	Setting = "shepherd_cmd"
 	// Command takes the place of sge_shepherd. Unlike a prolog or a starter
-	// method, it is run as root and forevery task, qrsh's included.
+	// method, it is run as root and for every task, qrsh's included.
 	Command = Dir + "/job-shepherd"
 )
 

@@ -52,7 +52,7 @@ func Isolate() error {
 type Server struct {
 	Port           int
 	KeyFile        string
-	KnownHostsFile string // lists HostKey forevery host
+	KnownHostsFile string // lists HostKey for every host
 	HostKey        string // as "ssh-ed25519 BASE64"
 	process        *exec.Cmd
 }
