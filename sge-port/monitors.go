@@ -10,7 +10,7 @@ import (
 )
 
 func monitors(site *racks.Site) []service.Monitor {
-	checkScheduler := "/bin/sh " + service.MusterPlugin(site) + " health scheduler"
+	checkScheduler := service.MusterCommand(site) + " health scheduler"
 	if HasUnpatchedQmaster(site) {
 		// Any user can stop its scheduler, and it does not say who did.
 		checkScheduler += " --restart"

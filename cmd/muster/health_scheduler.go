@@ -3,8 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"muster/internal/service"
-	"muster/racks"
 	sge "muster/sge-port"
 )
 
@@ -16,11 +14,8 @@ func healthSchedulerCommand() *cobra.Command {
 		Long:  "Fail if qmaster does not answer, has no scheduler, or has not finished a scheduling run for a minute. Nagios runs this.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			site, err := racks.Load(siteDir())
+			site, err := loadOnHead()
 			if err != nil {
-				return err
-			}
-			if err := service.CheckIsHead(site); err != nil {
 				return err
 			}
 			if err := sge.WatchScheduler(command.Context(), site, restart); err != nil {

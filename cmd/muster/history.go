@@ -111,10 +111,7 @@ func printChange(site *racks.Site, number int, asJSON bool) error {
 		"Command: " + describeCommand(change.Entry),
 		"",
 	}, strings.Split(strings.TrimSuffix(cmp.Or(change.Diff, "no difference"), "\n"), "\n")...)
-	for i, line := range lines {
-		lines[i] = strings.Map(blankControl, line)
-	}
-	return printLines(lines)
+	return printLines(blankControls(lines))
 }
 
 func undoCommand() *cobra.Command {

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/nodestate"
-	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -16,11 +15,8 @@ func powerRecheckCommand() *cobra.Command {
 Nagios runs this; without Nagios, run it from cron.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			site, err := racks.Load(siteDir())
+			site, err := loadOnHead()
 			if err != nil {
-				return err
-			}
-			if err := service.CheckIsHead(site); err != nil {
 				return err
 			}
 			off, err := nodestate.RecheckOff(command.Context(), site)

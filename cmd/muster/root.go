@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/platform"
+	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -64,6 +65,15 @@ func parent(name, short string, children ...*cobra.Command) *cobra.Command {
 
 func siteDir() string {
 	return cmp.Or(siteFlag, os.Getenv("MUSTER_SITE"), platform.This().SiteDir)
+}
+
+// loadOnHead loads the site for a command that makes sense only on its head.
+func loadOnHead() (*racks.Site, error) {
+	site, err := racks.Load(siteDir())
+	if err != nil {
+		return nil, err
+	}
+	return site, service.CheckIsHead(site)
 }
 
 // loadNodes loads the site and selects the sets, or every node if there is no set.

@@ -107,3 +107,6 @@ func Sort(definitions []Definition) (sorted []Definition, err error) {
 
 // MusterPlugin is the script by which a daemon runs muster on this site.
 func MusterPlugin(site *racks.Site) string { return site.State.Libexec("muster") }
+
+// MusterCommand runs that script, for a Monitor.
+func MusterCommand(site *racks.Site) string { return "/bin/sh " + MusterPlugin(site) }

@@ -81,11 +81,6 @@ func (l Layout) realDir() string {
 	return cmp.Or(dir, l.Dir)
 }
 
-// Within says whether path is dir or lies under it.
-func Within(path, dir string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(dir, "/")+"/")
-}
-
 // Prepare gives STATE its version, records where the secrets are, and links STATE/secrets to them,
 // for scripts that know that path. The caller holds the lock on Dir.
 func (l Layout) Prepare() error {
@@ -168,8 +163,7 @@ func (l Layout) MoveSecrets() (Layout, error) {
 }
 
 func (l Layout) checkNoOtherSecrets(target Layout) error {
-	here, errHere := os.Stat(l.Private)
-	if there, err := os.Stat(target.Private); errHere == nil && err == nil && os.SameFile(here, there) {
+	if SameFile(l.Private, target.Private) {
 		return fmt.Errorf("head.private %s is only another name for %s, where the secrets are", target.Private, l.Private)
 	}
 	// The store only grows, so the copy that a killed move left is the start of it.

@@ -42,16 +42,10 @@ func (v *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Si
 	if _, err := state.Open(filepath.Join(aside, site.State.Dir), ""); err != nil {
 		return nil, fmt.Errorf("in the backup, %w", err)
 	}
-	if v.Tape == "" && !sameDirectory(site.Backup.Volumes, v.Source) {
+	if v.Tape == "" && !state.SameFile(site.Backup.Volumes, v.Source) {
 		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
 	}
 	return site, nil
-}
-
-func sameDirectory(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 // Install puts the site, its state, the daemons' data and the catalog in place. It leaves their daemons stopped.

@@ -115,7 +115,7 @@ func renderDirector(in service.Input) (service.Service, error) {
 	if site.Backup.Volumes != "" {
 		director.Files = append(director.Files, s.file("unblock.sh", s.UnblockScript), s.file("discard.sh", s.DiscardScript))
 	}
-	director.Monitors = []service.Monitor{{Name: "backup", Command: "/bin/sh " + service.MusterPlugin(site) + " backup check", OnHead: true}}
+	director.Monitors = []service.Monitor{{Name: "backup", Command: service.MusterCommand(site) + " backup check", OnHead: true}}
 	director.Prepare = func(ctx context.Context) error { return s.catalog(ctx, "create") }
 	check := director.Check
 	director.Check = func(ctx context.Context, staged func(string) string) error { // the checker opens the catalog

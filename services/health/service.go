@@ -26,7 +26,7 @@ func script(name, dest string) service.File {
 
 // render is the nodes' sensor and Nagios's checks.
 func render(site *racks.Site) service.Service {
-	muster := "/bin/sh " + service.MusterPlugin(site)
+	muster := service.MusterCommand(site)
 	images := []byte(service.Banner)
 	for _, node := range site.Nodes {
 		if image := node.Image; image != "" {

@@ -99,7 +99,7 @@ func ownChecks(site *racks.Site) []service.Monitor {
 		{Name: "ping", Command: plugins + "/check_ping -H $HOSTADDRESS$ -w 500,40% -c 2000,80% -p 2"},
 		{Name: "ssh", Command: plugins + "/check_ssh $HOSTADDRESS$"},
 		{Name: "space", Command: plugins + "/check_disk -w 5% -c 2% -p " + site.State.Dir, OnHead: true},
-		{Name: "off", Command: "/bin/sh " + service.MusterPlugin(site) + " power recheck", OnHead: true},
+		{Name: "off", Command: service.MusterCommand(site) + " power recheck", OnHead: true},
 	}
 }
 

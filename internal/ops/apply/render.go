@@ -9,6 +9,7 @@ import (
 	"muster/internal/ops/guard"
 	"muster/internal/platform"
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -23,7 +24,7 @@ func Render(site *racks.Site, system, dir string) (count int, err error) {
 			return 0, fmt.Errorf("the system %q is neither freebsd nor debian", system)
 		}
 	}
-	if sameFile(dir, "/") {
+	if state.SameFile(dir+"/", "/") {
 		return 0, fmt.Errorf("rendering into / would overwrite this machine's settings: use `muster apply`")
 	}
 	unlock, err := lockState(site)
@@ -67,10 +68,4 @@ func writePlain(file service.File) error {
 		return err
 	}
 	return os.Chmod(file.Path, file.Perm())
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a + "/")
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
