@@ -50,7 +50,7 @@ func takeInventory(root string) (files inventory, size int64, err error) {
 		files = append(files, e)
 		switch info.Mode().Type() {
 		case fs.ModeDir:
-			e.kind = "directory"
+			e.kind = "folder" // stored in every inventory, and part of each image's digest
 		case fs.ModeSymlink:
 			e.kind, e.mode = "link", 0
 			e.content, err = os.Readlink(file)

@@ -67,6 +67,7 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 		for script, before := range kept {
 			l.Is(t, script, before)
 		}
+		l.Is(t, "muster image diff first", "no differences")
 		l.Is(t, tunedValues, "7\n00:00:42")
 	}
 
