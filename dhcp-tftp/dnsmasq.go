@@ -12,12 +12,13 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 
 	"muster/internal/command"
+	"muster/internal/platform"
 	"muster/internal/service"
 	"muster/racks"
 )
 
 // LogFile is dnsmasq's log, which shows unknown MACs and how far a boot got.
-const LogFile = "/var/log/muster-dnsmasq.log"
+const LogFile = platform.DnsmasqLog
 
 //go:embed dnsmasq.conf.tmpl
 var dnsmasqTemplate string
@@ -45,7 +46,6 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 			{Path: site.State.DNSHosts(), Data: site.HostLines(), OnChange: service.Reload},
 			{Path: site.State.DHCPHosts(), Data: leases, OnChange: service.Reload, NeedsRestart: dropsLease},
 			{Path: config, Data: service.RenderConfig(dnsmasqTemplate, settings), OnChange: service.Restart},
-			{Path: site.Platform.LogRotationFile, Data: fmt.Appendf([]byte(service.Banner), site.Platform.LogRotation, LogFile)},
 		},
 		Check: func(ctx context.Context, staged func(string) string) error {
 			_, err := command.Run(ctx, "dnsmasq", "--test", "--conf-file="+staged(config))

@@ -15,6 +15,7 @@ import (
 	"muster/services/bacula"
 	"muster/services/console"
 	"muster/services/health"
+	"muster/services/logs"
 	"muster/services/munge"
 	"muster/services/nagios"
 	"muster/services/power"
@@ -40,6 +41,7 @@ var All = sorted(
 	health.Definitions,
 	nagios.Definitions,
 	bacula.Definitions,
+	logs.Definitions,
 )
 
 // sorted panics, since a fault in the list is a bug.

@@ -15,7 +15,7 @@ func TestProblems(t *testing.T) {
 	block := func(kind, host, service string, state int) string {
 		return fmt.Sprintf("%s {\n\thost_name=%s\n\tservice_description=%s\n\tcurrent_state=%d\n\tstate_type=1\n\tplugin_output=a=b {\n\t}\n\n", kind, host, service, state)
 	}
-	site := &racks.Site{Platform: platform.Platform{NagiosVar: t.TempDir()}}
+	site := &racks.Site{Platform: platform.Platform{Monitoring: platform.Monitoring{NagiosVar: t.TempDir()}}}
 	path := filepath.Join(site.Platform.NagiosVar, "status.dat")
 	text := block("hoststatus", "n10", "", 1) + block("hoststatus", "n2", "", 0) + block("servicestatus", "n10", "ssh", 2) +
 		block("servicestatus", "n2", "ssh", 1) + block("servicestatus", "n2", "ping", 0) + block("servicestatus", "n2", "health", 2) + block("hostcomment", "n2", "", 1)

@@ -1,0 +1,47 @@
+package platform
+
+// Scheduling is Grid Engine, with MUNGE and the time daemon that it needs.
+type Scheduling struct {
+	Qmaster Daemon
+	SGERoot string
+	// SGECommon is the cell's common directory, by a path that can be made before the cell is.
+	SGECommon string
+	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
+	SGETools string
+	// QmasterUnitFile, if the init system needs one, has qmaster start after munged.
+	QmasterUnitFile string
+	// SGEDefaults, where qmaster is not our build, is the script that each Grid Engine command reads first.
+	SGEDefaults string
+	// Munge's Config is its key.
+	Munge      Daemon
+	MungeUser  string
+	NTP        Daemon
+	NTPProgram string
+	// SGEState lists the directories in which qmaster keeps its cell and spool.
+	SGEState []string
+}
+
+var freeBSDScheduling = Scheduling{
+	Qmaster:    Daemon{Name: "sge_qmaster"},
+	SGERoot:    "/usr/local/sge",
+	SGECommon:  "/var/db/sge/default/common",
+	Munge:      Daemon{"munged", "/usr/local/etc/munge/munge.key"},
+	MungeUser:  "root",
+	NTP:        Daemon{"ntpd", "/etc/ntp.conf"},
+	NTPProgram: "ntpd",
+	SGEState:   []string{"/var/db/sge/default", "/var/spool/gridengine/qmaster"},
+}
+
+var debianScheduling = Scheduling{
+	Qmaster:         Daemon{Name: "gridengine-master"},
+	SGERoot:         "/var/lib/gridengine",
+	SGECommon:       "/var/lib/gridengine/default/common",
+	SGETools:        "/usr/lib/gridengine",
+	QmasterUnitFile: "/etc/systemd/system/gridengine-master.service.d/muster.conf",
+	SGEDefaults:     "/etc/default/gridengine",
+	Munge:           Daemon{"munge", "/etc/munge/munge.key"},
+	MungeUser:       "munge",
+	NTP:             Daemon{"chrony", "/etc/chrony/conf.d/muster.conf"},
+	NTPProgram:      "chronyd",
+	SGEState:        []string{"/var/lib/gridengine/default", "/var/spool/gridengine"},
+}

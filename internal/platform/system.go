@@ -1,0 +1,36 @@
+package platform
+
+// System is the init system, the accounts and muster's own directories.
+type System struct {
+	SiteDir, StateDir string
+	// Control gives the command for enable, status, restart, reload or stop.
+	Control func(verb, daemon string) []string
+	// AddUser gives the commands that make an account with its group and home.
+	AddUser func(name, uid, fullName string) [][]string
+	// RemoveUser, followed by a name, is the command that deletes an account and its group, and no file.
+	RemoveUser []string
+}
+
+var freeBSDSystem = System{
+	SiteDir: "/usr/local/etc/muster", StateDir: "/var/db/muster",
+	Control: func(verb, daemon string) []string { return []string{"service", daemon, verb} },
+	AddUser: func(name, uid, fullName string) [][]string {
+		return [][]string{
+			{"pw", "groupadd", name, "-g", uid},
+			{"pw", "useradd", name, "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh"},
+		}
+	},
+	RemoveUser: []string{"pw", "userdel", "-n"},
+}
+
+var debianSystem = System{
+	SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
+	Control: func(verb, daemon string) []string { return []string{"systemctl", verb, daemon} },
+	AddUser: func(name, uid, fullName string) [][]string {
+		return [][]string{
+			{"groupadd", "-f", "-g", uid, name},
+			{"useradd", "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
+		}
+	},
+	RemoveUser: []string{"userdel", "--force"},
+}
