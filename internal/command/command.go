@@ -32,6 +32,9 @@ func RunWith(ctx context.Context, env []string, argv ...string) (string, error) 
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return stdout.String(), nil
 	}
+	if missing := CheckProgram(argv[0]); missing != nil {
+		return "", missing
+	}
 	lines := strings.FieldsFunc(stdout.String()+stderr.String(), func(r rune) bool { return r == '\n' })
 	said := strings.Join(lines[max(0, len(lines)-12):], "\n\t")
 	if said != "" {

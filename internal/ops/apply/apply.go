@@ -8,6 +8,7 @@ import (
 	"maps"
 	"sync"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/internal/state/history"
 	"muster/internal/state/secrets"
@@ -116,6 +117,12 @@ func render(site, target *racks.Site) (services.Plan, *secrets.Store, error) {
 }
 
 func (r *run) converge(ctx context.Context, wanted services.Step) error {
+	for _, daemon := range wanted.Daemons {
+		// Its files would be in the way of the package's own. A dry run may be on another machine.
+		if err := command.CheckDaemon(daemon); err != nil && !r.DryRun {
+			return err
+		}
+	}
 	report := r.reporter(wanted.Name)
 	whole, errFiles := r.updateFiles(ctx, wanted, report)
 	var err error
