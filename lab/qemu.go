@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ const (
 
 //go:embed image.conf
 var imageConfig []byte
+
+// headPackages are for a FreeBSD head, and stay out of the nodes' image.
+var headPackages = []string{"bacula15-client", "bacula15-server", "conserver-com", "ipmitool", "monitoring-plugins", "nagios4", "powerman", "sqlite3"}
 
 // announceRouter has the switch answer IPv6 router solicitations, with no route.
 // The BIOS card's boot ROM would wait 15 seconds for such an answer at every boot.
@@ -90,8 +94,16 @@ func (l Lab) copyImageInputs(options FreeBSD) error {
 			return fmt.Errorf("%s is not a directory of release sets: %w", options.Sets, err)
 		}
 	}
-	return errors.Join(l.stock("sets", sets), l.stock("Pkg", newestPackages(options.Packages)),
+	packages := newestPackages(options.Packages)
+	forNodes := slices.DeleteFunc(slices.Clone(packages), func(file string) bool { return slices.Contains(headPackages, packageName(file)) })
+	return errors.Join(l.stock("sets", sets), l.stock("packages", packages), l.stock("Pkg", forNodes),
 		os.WriteFile(l.path("image.conf"), imageConfig, 0o644))
+}
+
+// packageName gives the name in a file NAME-VERSION.pkg.
+func packageName(file string) string {
+	base := filepath.Base(file)
+	return base[:max(strings.LastIndexByte(base, '-'), 0)]
 }
 
 func (l Lab) stock(directory string, files []string) error {
@@ -111,7 +123,7 @@ func newestPackages(dir string) (files []string) {
 		if err != nil || filepath.Ext(entry.Name()) != ".pkg" {
 			continue
 		}
-		name := entry.Name()[:max(strings.LastIndexByte(entry.Name(), '-'), 0)]
+		name := packageName(entry.Name())
 		if newest[name] == nil || info.ModTime().After(newest[name].ModTime()) {
 			newest[name] = info
 		}
