@@ -19,7 +19,7 @@ set -eu
 : "${LLVM:=19}"
 
 # Part of every digest. Raise it when a change here alters what is in a package.
-format=1
+format=2
 
 FRAMEWORK=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=packages/lib/common.sh
@@ -81,12 +81,28 @@ compile() {
 	[ "$keep" ] || rm -rf "$WRKDIR"
 	started=$(date +%s)
 	export RECIPE WRKDIR
-	if ! sh "$FRAMEWORK/lib/stages.sh" "$built" "$@" >"$log" 2>&1 </dev/null 9>&-; then
+	if ! run_stages "$@" >"$log" 2>&1 </dev/null 9>&-; then
 		tail -n 30 "$log" >&2
 		die "$name failed; its work tree is $WRKDIR"
 	fi
 	[ "$keep" ] || rm -rf "$WRKDIR"
 	say "built $name in $(($(date +%s) - started)) s"
+}
+
+run_stages() {
+	sh "$FRAMEWORK/lib/fetch.sh" && without_network sh "$FRAMEWORK/lib/stages.sh" "$built" "$@"
+}
+
+# poudriere allows a port the network only while it fetches, so this build does the same.
+without_network() {
+	if unshare --net true 2>/dev/null; then
+		unshare --net "$@"
+	elif unshare --net --map-current-user true 2>/dev/null; then
+		unshare --net --map-current-user "$@"
+	else
+		say "this machine allows no network namespace, so the build keeps the network"
+		"$@"
+	fi
 }
 
 # publish makes this build the only version of the package in PACKAGES.

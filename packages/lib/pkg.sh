@@ -10,12 +10,13 @@ write_package() {
 	meta=$WRKDIR/meta
 	rm -rf "$meta"
 	mkdir "$meta"
-	packing_list >"$meta/plist"
-	awk -v prefix="$PREFIX" -f "$FRAMEWORK/lib/plist.awk" "$meta/plist" >"$meta/entries"
+	awk -v prefix="$PREFIX" -f "$FRAMEWORK/lib/plist.awk" "$TMPPLIST" >"$meta/entries"
 	check_stage
-	checksums >"$meta/sums"
+	describe_entries >"$meta/described"
+	shared_libraries >"$meta/libraries"
 	account_script >"$meta/pre-install"
 	install_script >"$meta/post-install"
+	deinstall_script >"$meta/pre-deinstall"
 	for dependency; do bsdtar -xqOf "$dependency" +COMPACT_MANIFEST; done >"$meta/depends"
 	manifest >"$meta/+MANIFEST"
 	jq -c 'del(.files, .directories, .scripts)' "$meta/+MANIFEST" >"$meta/+COMPACT_MANIFEST"
@@ -23,15 +24,6 @@ write_package() {
 	(cd "$meta" && bsdtar -cPf package.tar @mtree)
 	zstd -qf -9 "$meta/package.tar" -o "$output.part"
 	mv "$output.part" "$output"
-}
-
-packing_list() {
-	{
-		[ ! -f "$RECIPE/port/pkg-plist" ] || cat "$RECIPE/port/pkg-plist"
-		cat "$TMPPLIST"
-		eval "printf '%s\n' $(port_var PLIST_FILES)"
-		for name in $(port_var USE_RC_SUBR); do echo "@(root,wheel,0755) etc/rc.d/$name"; done
-	} | substitute PLIST_SUB
 }
 
 check_stage() {
@@ -43,17 +35,43 @@ check_stage() {
 	die "the staged files differ from $RECIPE/port/pkg-plist"
 }
 
-# pkg sums a symbolic link's target, less a leading slash.
-checksums() {
-	while read -r path; do
-		if [ -L "$STAGEDIR$path" ]; then
-			target=$(readlink "$STAGEDIR$path")
-			sum=$(printf %s "${target#/}" | sha256sum | cut -d' ' -f1)
+# describe_entries prints each entry's kind, owner, group, mode, path, checksum and link target.
+describe_entries() {
+	while IFS=$tab read -r kind owner group mode path _; do
+		staged=$STAGEDIR$path sum='' target=''
+		if [ "$kind" = dir ]; then
+			mkdir -p "$staged"
+		elif [ -L "$staged" ]; then
+			target=$(readlink "$staged")
+			sum=$(link_text "$target" | sha256sum | cut -d' ' -f1)
+			[ "$mode" != - ] || mode=755 # as FreeBSD makes links; Linux says 777
 		else
-			sum=$(sha256 "$STAGEDIR$path")
+			sum=$(sha256 "$staged")
 		fi
-		printf '%s\t1$%s\n' "$path" "$sum"
-	done <"$meta/staged"
+		[ "$mode" != - ] || mode=$(stat -c %a "$staged")
+		printf '%s\t' "$kind" "$owner" "$group" "$mode" "$path" "$sum"
+		printf '%s\n' "$target"
+	done <"$meta/entries"
+}
+
+# pkg skips an absolute target's slash but keeps the length, and so sums the closing NUL too.
+link_text() {
+	case $1 in
+	/*) printf '%s\000' "${1#/}" ;;
+	*) printf %s "$1" ;;
+	esac
+}
+
+# shared_libraries prints "SONAME NAME" and "NEEDED NAME" for the staged programs and libraries.
+shared_libraries() {
+	staged_binaries | xargs -rd '\n' "llvm-objdump-$LLVM" -p >"$meta/headers"
+	awk '$1 == "SONAME" || $1 == "NEEDED" { print $1 "\t" $2 }' "$meta/headers"
+}
+
+staged_binaries() {
+	find "$STAGEDIR" -type f ! -name '*.a' ! -name '*.o' | while read -r file; do
+		[ "$(head -c 4 "$file" | tr -dc '[:upper:]')" != ELF ] || echo "$file"
+	done
 }
 
 # account prints NAME's line from the files that a port variable names.
@@ -88,15 +106,28 @@ install_script() {
 	[ -z "$(port_var USE_LDCONFIG)" ] || echo '[ -n "${PKG_ROOTDIR%/}" ] || /usr/sbin/service ldconfig restart >/dev/null'
 }
 
+# A sample's copy goes with the package, unless it was edited.
+# shellcheck disable=SC2016 # As above.
+deinstall_script() {
+	awk -F "$tab" '$1 == "sample" {
+		printf "if cmp -s \"${PKG_ROOTDIR}%s\" \"${PKG_ROOTDIR}%s\"; then rm \"${PKG_ROOTDIR}%s\"; fi\n", $5, $6, $6
+	}' "$meta/entries"
+}
+
 manifest() {
-	for name in PKGBASE PKGVERSION PKGORIGIN COMMENT MAINTAINER WWW PREFIX CATEGORIES LICENSE USERS GROUPS; do
+	message=/dev/null
+	for file in "$RECIPE/port/pkg-message" "$WRKDIR/pkg-message"; do
+		[ ! -f "$file" ] || message=$file
+	done
+	for name in PKGBASE PKGVERSION PKGORIGIN COMMENT MAINTAINER WWW PREFIX CATEGORIES LICENSE LICENSE_COMB USERS GROUPS; do
 		printf '%s\t%s\n' "$name" "$(port_var "$name")"
 	done >"$meta/port"
 	jq -cn -f "$FRAMEWORK/lib/manifest.jq" --arg abi "$ABI" --arg osversion "$OSVERSION" \
 		--argjson flatsize "$(find "$STAGEDIR" -type f -printf '%s\n' | jq -s 'add // 0')" \
 		--rawfile port "$meta/port" --rawfile description "$RECIPE/port/pkg-descr" \
-		--rawfile sums "$meta/sums" --rawfile entries "$meta/entries" --slurpfile depends "$meta/depends" \
-		--rawfile pre "$meta/pre-install" --rawfile post "$meta/post-install"
+		--rawfile entries "$meta/described" --rawfile libraries "$meta/libraries" \
+		--slurpfile depends "$meta/depends" --rawfile message "$message" \
+		--rawfile pre "$meta/pre-install" --rawfile post "$meta/post-install" --rawfile deinstall "$meta/pre-deinstall"
 }
 
 # archive_spec gives owners and modes in mtree's format, so the build needs no root.
@@ -108,8 +139,6 @@ archive_spec() {
 	echo '+MANIFEST type=file mode=0644'
 	while IFS=$tab read -r kind owner group mode path _; do
 		staged=$STAGEDIR$path
-		[ "$kind" != dir ] || mkdir -p "$staged"
-		[ "$mode" != - ] || mode=$(stat -c %a "$staged")
 		# pkg wants absolute names, and in mtree a bare slash starts a command.
 		printf '\\057%s uname=%s gname=%s mode=%s ' "$(mtree_word "${path#/}")" "$owner" "$group" "$mode"
 		[ "$owner" = root ] || printf 'uid=%s ' "$(account "$owner" UID_FILES | cut -d: -f3)"
@@ -121,7 +150,7 @@ archive_spec() {
 		else
 			printf 'type=file contents=%s\n' "$(mtree_word "../stage$path")"
 		fi
-	done <"$meta/entries"
+	done <"$meta/described"
 }
 
 mtree_word() { printf %s "$1" | sed 's/\\/\\134/g; s/ /\\040/g'; }

@@ -33,7 +33,6 @@ extract_distfiles() {
 	done
 	[ -n "$(port_var DISTFILES)" ] || mkdir -p "$WRKSRC"
 	[ -d "$WRKSRC" ] || die "the distfiles did not unpack to $WRKSRC; set WRKSRC in the port"
-	port_make post-extract
 }
 
 apply_patches() {
@@ -41,5 +40,4 @@ apply_patches() {
 		[ -f "$file" ] || continue
 		patch --batch --forward --fuzz=0 --no-backup-if-mismatch -p0 <"$file" || die "$file does not apply"
 	done
-	port_make post-patch
 }

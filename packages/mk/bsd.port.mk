@@ -30,5 +30,9 @@ PLIST_SUB+=	${directory}=${${directory}:S,^${PREFIX}/,,}
 .endfor
 UID_FILES?=	${FRAMEWORK}/mk/UIDs
 GID_FILES?=	${FRAMEWORK}/mk/GIDs
+PLIST?=		${.CURDIR}/pkg-plist
 
-post-extract post-patch post-install: .PHONY
+.for stage in fetch extract patch configure build install
+pre-${stage} post-${stage}: .PHONY
+.endfor
+post-stage: .PHONY

@@ -25,7 +25,6 @@ post-patch:
 		-e 's|test -x /sbin/sysctl|false|' ${WRKSRC}/configure
 
 post-install:
-	${MV} ${STAGEDIR}${PREFIX}/lib/pkgconfig/apr-1.pc ${STAGEDIR}${PREFIX}/libdata/pkgconfig
 	cd ${STAGEDIR}${PREFIX} && ${RM} -r bin/apr-1-config build-1 lib/apr.exp
 
 .include <bsd.port.mk>

@@ -17,6 +17,7 @@ USES=		gmake libtool tar:xz
 
 GNU_CONFIGURE=	yes
 GNU_CONFIGURE_PREFIX=	${PREFIX}/${MPIDIR}
+GNU_CONFIGURE_MANPREFIX=	${GNU_CONFIGURE_PREFIX}/share
 # Without bash, mpicc is a script for the base system's sh.
 CONFIGURE_ENV=	ac_cv_path_BASH_SHELL=no
 CONFIGURE_ARGS=	--disable-cxx \

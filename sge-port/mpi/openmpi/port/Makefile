@@ -17,6 +17,7 @@ USE_PERL5=	build
 
 GNU_CONFIGURE=	yes
 GNU_CONFIGURE_PREFIX=	${PREFIX}/${MPIDIR}
+GNU_CONFIGURE_MANPREFIX=	${GNU_CONFIGURE_PREFIX}/share
 # With no plugins to open, a rank starts with few reads from the NFS root.
 CONFIGURE_ARGS=	--disable-dependency-tracking \
 		--disable-dlopen \
