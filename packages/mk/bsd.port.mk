@@ -32,6 +32,10 @@ UID_FILES?=	${FRAMEWORK}/mk/UIDs
 GID_FILES?=	${FRAMEWORK}/mk/GIDs
 PLIST?=		${.CURDIR}/pkg-plist
 
+# USES=go. The modules stay in the user's own cache.
+GO_CMD=		go
+GO_ENV=		CGO_ENABLED=0 GOOS=freebsd GOARCH=${ARCH:S/aarch64/arm64/}
+
 .for stage in fetch extract patch configure build install
 pre-${stage} post-${stage}: .PHONY
 .endfor

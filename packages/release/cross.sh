@@ -5,10 +5,5 @@
 optional=yes
 
 cross_configure() { :; }
-
-cross_build() {
-	(cd "$RECIPE/../.." && CGO_ENABLED=0 GOOS=freebsd GOARCH=${ABI##*:} go build -trimpath -o "$WRKDIR/muster" ./cmd/muster) &&
-		port_make do-install MUSTER_NATIVE="$RECIPE/../../bin/muster"
-}
-
-cross_install() { :; }
+cross_build() { port_make do-build; }
+cross_install() { port_make do-install MUSTER_NATIVE="$RECIPE/../../bin/muster"; }
