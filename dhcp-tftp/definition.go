@@ -31,6 +31,10 @@ var Definitions = []service.Definition{
 		},
 		LabNeeds: map[string]string{"ganesha.nfsd": "nfs-ganesha nfs-ganesha-vfs", "rpcbind": "rpcbind"},
 	},
+	{
+		Name: "nfsd", After: []string{"nfs"}, Render: service.FromSite(nfsd),
+		Wanted: func(site *racks.Site) bool { return site.Services.NFS && site.Platform.NFSD.Name != "" },
+	},
 }
 
 func hasDnsmasq(site *racks.Site) bool { return site.Services.Dnsmasq }

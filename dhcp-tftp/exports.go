@@ -3,7 +3,6 @@ package dhcptftp
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -29,8 +28,15 @@ func nfs(site *racks.Site) (service.Service, error) {
 	file := service.File{Path: site.Platform.NFS.Config}
 	var check func(context.Context, func(string) string) error
 	if site.Platform.ExportsSyntax == "mountd" {
+		mounted, err := service.LocalFileSystems()
+		if err != nil {
+			return service.Service{}, err
+		}
+		inner := innerExports(site, exports, slices.Concat(racks.SortedKeys(mounted), racks.SortedKeys(service.NewHomeDatasets(site, mounted))))
 		file.Data, file.Share, file.OnChange = mountdExports(site, exports), service.LastBlock, service.Reload
-		check = func(context.Context, func(string) string) error { return checkMountdExports(file.Data) }
+		outer := file.Data
+		check = func(context.Context, func(string) string) error { return checkMountdExports(outer) }
+		file.Data = slices.Concat(outer, exportLines(site, inner), nfsv4Root(site))
 	} else {
 		file.OnChange = service.Restart
 		file.Data = service.RenderConfig(ganeshaTemplate, struct {
@@ -39,7 +45,6 @@ func nfs(site *racks.Site) (service.Service, error) {
 		}{site, exports})
 	}
 	return service.Service{
-
 		Files: []service.File{file},
 		Check: check,
 		Prepare: func(context.Context) error {
@@ -50,7 +55,7 @@ func nfs(site *racks.Site) (service.Service, error) {
 			}
 			return nil
 		},
-		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
+		Daemons: []string{"rpcbind", site.Platform.NFS.Name},
 		// By TCP, since rpcinfo does not repeat a lost datagram in time.
 		Answers: func(ctx context.Context) error {
 			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "mountd", "3")
@@ -84,24 +89,4 @@ func exportsOf(site *racks.Site) []export {
 		exports[i].ID, taken[id] = id, true
 	}
 	return exports
-}
-
-// mountdExports names each root, since mountd exports only the listed directories.
-func mountdExports(site *racks.Site, exports []export) (lines []byte) {
-	roots := ""
-	for _, image := range site.ImagesInUse() {
-		roots += site.State.ImageRoot(image) + " "
-	}
-	lines = fmt.Appendf(lines, "%s%s -ro -maproot=root -network %s\n", roots, site.State.NodeConf(), site.Network.CIDR)
-	for _, dir := range exports {
-		if dir.TrustsRoot {
-			continue
-		}
-		options := ""
-		if dir.ReadOnly {
-			options = " -ro"
-		}
-		lines = fmt.Appendf(lines, "%s%s -network %s\n", dir.Path, options, site.Network.CIDR)
-	}
-	return lines
 }

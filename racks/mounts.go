@@ -54,3 +54,36 @@ func (s *Settings) checkMounts() error {
 	}
 	return nil
 }
+
+// Locking is how a mount's file locks reach the other nodes.
+type Locking int
+
+// NFSv4 carries locks itself. NFSv3 needs rpc.lockd and rpc.statd at both ends.
+const (
+	LocalLocks Locking = iota
+	NFSv4Locks
+	LockdLocks
+)
+
+func (m Mount) hasOption(names ...string) bool { return shareOne(strings.Split(m.Options, ","), names) }
+
+// IsNFSv4 says whether nodes mount it by NFSv4: when told to, and from muster's own server unless told otherwise.
+func (s *Settings) IsNFSv4(m Mount) bool {
+	server, _ := m.Origin()
+	return m.hasOption("nfsv4", "vers=4") ||
+		server == "" && s.Services.NFS && !m.hasOption("nfsv2", "nfsv3", "vers=2", "vers=3", "udp", "mntudp", "soft", "intr")
+}
+
+// Locking follows mount_nfs(8), by which a mount that can be interrupted should keep its locks to itself.
+func (s *Settings) Locking(m Mount) Locking {
+	server, _ := m.Origin()
+	switch {
+	case m.hasOption("nolockd", "soft", "intr"):
+		return LocalLocks
+	case s.IsNFSv4(m):
+		return NFSv4Locks
+	case m.ReadOnly || server == "" && s.Services.NFS: // muster's server has no lockd
+		return LocalLocks
+	}
+	return LockdLocks
+}

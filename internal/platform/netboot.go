@@ -4,21 +4,21 @@ package platform
 type Netboot struct {
 	Dnsmasq Daemon
 	NFS     Daemon
-	// NFSHelpers start before the NFS server; ExportsSyntax is "mountd" or "ganesha".
-	NFSHelpers    []string
+	// NFSD, if it has a name, serves the files, and NFS only the list of exports.
+	NFSD Daemon
+	// ExportsSyntax is "mountd" or "ganesha".
 	ExportsSyntax string
 }
 
 var freeBSDNetboot = Netboot{
 	Dnsmasq:       Daemon{"dnsmasq", "/usr/local/etc/dnsmasq.conf"},
 	NFS:           Daemon{"mountd", "/etc/exports"},
-	NFSHelpers:    []string{"rpcbind", "nfsd"},
+	NFSD:          Daemon{"nfsd", "/etc/rc.conf.d/nfsd"},
 	ExportsSyntax: "mountd",
 }
 
 var debianNetboot = Netboot{
 	Dnsmasq:       Daemon{"dnsmasq", "/etc/dnsmasq.d/muster.conf"},
 	NFS:           Daemon{"nfs-ganesha", "/etc/ganesha/ganesha.conf"},
-	NFSHelpers:    []string{"rpcbind"},
 	ExportsSyntax: "ganesha",
 }

@@ -55,6 +55,8 @@ var packages = map[string][]Package{
 		pkg("libarchive-tools", "", "bsdtar bsdcat"),
 		pkg("rsyslog", "rsyslog", "rsyslogd"),
 		pkg("logrotate", "", "logrotate"),
+		pkg("cron", "", "cron"),
+		pkg("bsd-mailx", "", "mail"),
 		pkg("exim4-daemon-light", "exim4", "exim4"),
 	},
 }

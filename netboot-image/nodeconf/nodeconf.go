@@ -33,7 +33,7 @@ func render(in service.Input) (service.Service, error) {
 		files = nil
 	}
 	files = append(files, service.File{Path: filepath.Join(dir, "configure"), Data: configureScript})
-	common := nameFiles(site)
+	common := append(nameFiles(site), nfsIdentity)
 	for _, other := range others {
 		common = append(common, other.NodeFiles...)
 	}
@@ -75,7 +75,7 @@ func nameFiles(site *racks.Site) []service.File {
 }
 
 func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Service, dir string) []service.File {
-	settings := map[string]string{}
+	settings := lockdSettings(site, profile)
 	if site.Network.Gateway.IsValid() {
 		settings["defaultrouter"] = site.Network.Gateway.String()
 	}
@@ -93,24 +93,4 @@ func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Ser
 		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, profile)},
 		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, profile.Groups...), "\n") + "\n")},
 	}
-}
-
-// fstab mounts in the background if a server is down, so that it cannot halt a boot.
-func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
-	for _, mount := range profile.Mounts {
-		server, path := mount.Origin()
-		if server == "" {
-			server = site.Network.Head.String()
-		}
-		options := "rw"
-		if mount.ReadOnly {
-			options = "ro"
-		}
-		options += ",nolockd,bg,failok"
-		if mount.Options != "" {
-			options += "," + mount.Options
-		}
-		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", server, path, mount.Path, options)
-	}
-	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"muster/internal/command"
+	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -75,22 +76,32 @@ func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(st
 			faults = append(faults, err)
 		}
 	}
+	mounted, err := service.LocalFileSystems()
+	if err != nil {
+		return err
+	}
+	datasets := service.NewHomeDatasets(site, mounted)
 	for _, name := range racks.SortedKeys(site.Users) {
 		if _, exists := present[name]; exists {
 			continue
 		}
 		report("add the account " + name)
 		if !dryRun {
-			faults = append(faults, addAccount(ctx, site, ours, name))
+			faults = append(faults, addAccount(ctx, site, ours, name, datasets[Home(name)]))
 		}
 	}
 	return errors.Join(faults...)
 }
 
-func addAccount(ctx context.Context, site *racks.Site, ours made, name string) error {
+func addAccount(ctx context.Context, site *racks.Site, ours made, name, dataset string) error {
 	uid := site.Users[name].UID
 	if err := ours.enter(site, name, uid); err != nil {
 		return err
+	}
+	if dataset != "" {
+		if _, err := command.Run(ctx, "zfs", "create", dataset); err != nil {
+			return err
+		}
 	}
 	// Making the group fails if an earlier attempt got that far, so the account's own command decides.
 	var faults, last error

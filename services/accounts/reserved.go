@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"muster/internal/command"
+	"muster/internal/service"
 	"muster/racks"
 )
 
@@ -100,12 +101,12 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 }
 
 func (r ReservedIDs) addHomes() error {
-	entries, err := os.ReadDir(homes)
+	entries, err := os.ReadDir(service.Homes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(homes, entry.Name())); err == nil {
+		if info, err := os.Stat(filepath.Join(service.Homes, entry.Name())); err == nil {
 			r.add(reservedID{name: entry.Name(), id: int(info.Sys().(*syscall.Stat_t).Uid), what: "the owner of the home"})
 		}
 	}

@@ -15,9 +15,7 @@ import (
 var accountsHook []byte
 
 // Home is a user's home, on the head and on nodes.
-func Home(name string) string { return homes + "/" + name }
-
-const homes = "/home"
+func Home(name string) string { return service.Homes + "/" + name }
 
 // Users gives the site's users an account on the head and on every node. Nodes get no password.
 func Users(site *racks.Site) service.Service {

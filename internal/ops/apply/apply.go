@@ -8,6 +8,7 @@ import (
 	"maps"
 	"sync"
 
+	dhcptftp "muster/dhcp-tftp"
 	"muster/internal/command"
 	"muster/internal/service"
 	"muster/internal/state/history"
@@ -62,7 +63,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 			return false, err
 		}
 		history.NoteHandEdits(site)
-		if err := sge.CheckMunge(ctx, site); err != nil {
+		if err := errors.Join(sge.CheckMunge(ctx, site), dhcptftp.CheckNFSv4Root(site)); err != nil {
 			return false, err
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -43,6 +45,14 @@ func Golden(t *testing.T, definitions []service.Definition, sourceDirs ...string
 	archive := txtar.Archive{Comment: []byte(header)}
 	for _, part := range merge(sections(t, "freebsd", names, sources), sections(t, "debian", names, sources)) {
 		archive.Files = append(archive.Files, txtar.File{Name: part.title, Data: []byte(part.text)})
+	}
+	for _, name := range names {
+		isSummary := func(file txtar.File) bool {
+			return file.Name == "service "+name || strings.HasPrefix(file.Name, "service "+name+" [")
+		}
+		if !slices.ContainsFunc(archive.Files, isSummary) {
+			t.Fatalf("%s is not rendered: list it in services/list.go, and turn it on in servicetest's testdata/site.txtar", name)
+		}
 	}
 	got := txtar.Format(&archive)
 

@@ -1,0 +1,42 @@
+package dhcptftp
+
+import (
+	"context"
+	_ "embed"
+	"strings"
+
+	"muster/internal/command"
+	"muster/internal/service"
+	"muster/racks"
+)
+
+//go:embed nfsd.rc.tmpl
+var nfsdTemplate string
+
+// Nodes run no nfsuserd, so NFSv4 gives owners as numbers.
+var numericOwners = []string{"vfs.nfsd.enable_stringtouid=1", "vfs.nfs.enable_uidtostring=1"}
+
+// nfsd is FreeBSD's NFS server itself, which reads its settings only when it starts.
+func nfsd(site *racks.Site) (service.Service, error) {
+	daemon := site.Platform.NFSD
+	settings := struct {
+		*racks.Site
+		NFSv4 bool
+	}{site, servesNFSv4(site)}
+	return service.Service{
+		Files: []service.File{
+			{Path: daemon.Config, Data: service.Render(nfsdTemplate, settings), Share: service.LastBlock, OnChange: service.Restart},
+			{Path: "/etc/sysctl.conf.local", Data: []byte(strings.Join(numericOwners, "\n") + "\n"), Share: service.LastBlock, OnChange: service.Restart},
+		},
+		Prepare: func(ctx context.Context) error {
+			_, err := command.Run(ctx, append([]string{"sysctl"}, numericOwners...)...)
+			return err
+		},
+		Daemons: []string{daemon.Name},
+		// Through rpcbind, as a loader asks: a restart of rpcbind loses nfsd's entry.
+		Alive: func(ctx context.Context) error {
+			_, err := command.Run(ctx, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "nfs", "3")
+			return err
+		},
+	}, nil
+}

@@ -1,0 +1,62 @@
+package nodeconf
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"muster/internal/service"
+	"muster/racks"
+)
+
+//go:embed nfs_identity
+var nfsIdentityScript []byte
+
+var nfsIdentity = service.File{Path: "/etc/rc.d/nfs_identity", Data: nfsIdentityScript, Mode: 0o755}
+
+func serverOf(site *racks.Site, mount racks.Mount) (server, path string) {
+	if server, path = mount.Origin(); server == "" {
+		server = site.Network.Head.String()
+	}
+	return server, path
+}
+
+// fstab mounts in the background if a server is down, so that it cannot halt a boot.
+func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
+	for _, mount := range profile.Mounts {
+		options := []string{"rw"}
+		if mount.ReadOnly {
+			options[0] = "ro"
+		}
+		if site.IsNFSv4(mount) {
+			options = append(options, "nfsv4")
+		}
+		if site.Locking(mount) == racks.LocalLocks {
+			options = append(options, "nolockd")
+		}
+		options = append(options, "bg", "failok")
+		if mount.Options != "" {
+			options = append(options, mount.Options)
+		}
+		server, path := serverOf(site, mount)
+		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", server, path, mount.Path, strings.Join(options, ","))
+	}
+	return lines
+}
+
+// lockdSettings starts the lock daemons on the nodes that need them, and no others.
+func lockdSettings(site *racks.Site, profile *racks.Profile) map[string]string {
+	var servers []string
+	for _, mount := range profile.Mounts {
+		if server, _ := serverOf(site, mount); site.Locking(mount) == racks.LockdLocks && !slices.Contains(servers, server) {
+			servers = append(servers, server)
+		}
+	}
+	if servers == nil {
+		return map[string]string{}
+	}
+	return map[string]string{
+		"rpcbind_enable": "YES", "rpc_statd_enable": "YES", "rpc_lockd_enable": "YES", "nfs_identity_servers": strings.Join(servers, " "),
+	}
+}
