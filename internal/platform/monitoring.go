@@ -6,6 +6,7 @@ type Monitoring struct {
 	RRDDir                              string
 	Nagios                              Daemon
 	NagiosProgram, NagiosPlugins        string
+	NagiosPluginsPackage                string
 	NagiosVar, NagiosLog, NagiosPidFile string
 }
 
@@ -19,6 +20,8 @@ var freeBSDMonitoring = Monitoring{
 	NagiosVar:     "/var/spool/nagios",
 	NagiosLog:     "/var/spool/nagios/nagios.log",
 	NagiosPidFile: "/var/spool/nagios/nagios.lock",
+
+	NagiosPluginsPackage: "nagios-plugins",
 }
 
 var debianMonitoring = Monitoring{
@@ -31,4 +34,6 @@ var debianMonitoring = Monitoring{
 	NagiosVar:     "/var/lib/nagios4",
 	NagiosLog:     "/var/log/nagios4/nagios.log",
 	NagiosPidFile: "/var/run/nagios4/nagios4.pid",
+
+	NagiosPluginsPackage: "monitoring-plugins-basic",
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
@@ -34,9 +35,12 @@ var errNoBackups = errors.New("the site has no backups: give [backup] in cluster
 
 // run has no time limit, unlike command.Run: a tape may take hours.
 func run(ctx context.Context, input string, argv ...string) (string, error) {
-	command := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	command.Stdin = strings.NewReader(input)
-	out, err := command.CombinedOutput()
+	if err := command.CheckProgram(argv[0]); err != nil {
+		return "", err
+	}
+	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	program.Stdin = strings.NewReader(input)
+	out, err := program.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%s: %w: %s", argv[0], err, lastLines(string(out)))
 	}

@@ -51,10 +51,10 @@ func (v *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Si
 // Install puts the site, its state, the daemons' data and the catalog in place. It leaves their daemons stopped.
 func (v *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []service.Data) error {
 	system := site.Platform
-	daemons := []platform.Daemon{system.BaculaDirector, system.BaculaStorage, system.BaculaClient}
+	daemons := []string{system.BaculaName(system.BaculaDirector), system.BaculaName(system.BaculaStorage), system.BaculaName(system.BaculaClient)}
 	var spools []string
 	for _, kept := range data {
-		daemons, spools = append(daemons, kept.Daemon), append(spools, kept.Dirs...)
+		daemons, spools = append(daemons, kept.Daemon.Name), append(spools, kept.Dirs...)
 	}
 	for _, daemon := range daemons {
 		if err := stopDaemon(ctx, system, daemon); err != nil {
@@ -83,14 +83,14 @@ func (v *OfflineVolumes) Install(ctx context.Context, site *racks.Site, data []s
 // stopLimit is for FreeBSD's rc scripts, which wait forever for a hung daemon to end.
 const stopLimit = 14 * time.Second
 
-func stopDaemon(ctx context.Context, system platform.Platform, daemon platform.Daemon) error {
-	if _, err := command.Run(ctx, system.Control("status", daemon.Name)...); err != nil {
+func stopDaemon(ctx context.Context, system platform.Platform, daemon string) error {
+	if _, err := command.Run(ctx, system.Control("status", daemon)...); err != nil {
 		return nil // it is not running
 	}
 	ctx, cancel := context.WithTimeout(ctx, stopLimit)
 	defer cancel()
-	if _, err := command.Run(ctx, system.Control("stop", daemon.Name)...); err != nil {
-		return fmt.Errorf("%s did not stop: %w", daemon.Name, err)
+	if _, err := command.Run(ctx, system.Control("stop", daemon)...); err != nil {
+		return fmt.Errorf("%s did not stop: %w", daemon, err)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,33 +85,47 @@ func settingsOf(in service.Input) settings {
 }
 
 func renderStorage(in service.Input) (service.Service, error) {
-	return settingsOf(in).daemon("bacula-sd", in.Site.Platform.BaculaStorage), nil
+	return settingsOf(in).daemon("bacula-sd", "9103", in.Site.Platform.BaculaStorage), nil
 }
 
 func renderClient(in service.Input) (service.Service, error) {
-	return settingsOf(in).daemon("bacula-fd", in.Site.Platform.BaculaClient), nil
+	return settingsOf(in).daemon("bacula-fd", "9102", in.Site.Platform.BaculaClient), nil
 }
 
-func (s settings) daemon(program string, daemon platform.Daemon) service.Service {
+func (s settings) daemon(program, port string, daemon platform.Daemon) service.Service {
 	site := s.Site
 	config := s.file(program+".conf", daemon.Config)
 	config.OnChange = service.Restart
 	return service.Service{
-		Files: []service.File{config}, Daemons: []string{daemon.Name},
+		Files: []service.File{config}, Daemons: []string{site.Platform.BaculaName(daemon)},
+		Alive:   func(ctx context.Context) error { return s.listens(ctx, program, port) },
 		Prepare: func(context.Context) error { return makeDirectories(site) },
 		Check: func(ctx context.Context, staged func(string) string) error {
 			if err := makeDirectories(site); err != nil {
 				return err
 			}
-			_, err := command.Run(ctx, program, "-t", "-c", staged(daemon.Config))
+			check := []string{program, "-t", "-c", staged(daemon.Config)}
+			if daemon == site.Platform.BaculaDirector { // it opens the catalog, and PostgreSQL may go by the account
+				check = append(check, "-u", account, "-g", account)
+			}
+			_, err := command.Run(ctx, check...)
 			return err
 		},
 	}
 }
 
+// listens asks the kernel, since Bacula takes a connection that does not log in for an attack, and logs it with the next job.
+func (s settings) listens(ctx context.Context, program, port string) error {
+	sockets, err := command.Run(ctx, s.Platform.ListSockets(port)...)
+	if err == nil && strings.TrimSpace(sockets) == "" {
+		return fmt.Errorf("%s does not listen on port %s", program, port)
+	}
+	return err
+}
+
 func renderDirector(in service.Input) (service.Service, error) {
 	s, site := settingsOf(in), in.Site
-	director, script := s.daemon("bacula-dir", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
+	director, script := s.daemon("bacula-dir", "9101", site.Platform.BaculaDirector), s.file("catalog.sh", s.CatalogScript)
 	director.Files = append(director.Files, script, s.file("bconsole.conf", site.Platform.BaculaConsoleConfig))
 	if site.Backup.Volumes != "" {
 		director.Files = append(director.Files, s.file("unblock.sh", s.UnblockScript), s.file("discard.sh", s.DiscardScript))

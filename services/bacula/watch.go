@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -85,6 +86,9 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
+	if errors.Is(err, exec.ErrNotFound) {
+		return err
+	}
 	for _, other := range others {
 		if strings.Contains(out, "Failed to connect to "+other.kind) {
 			return d.noAnswer(other, errors.New("the director cannot connect to it"))
@@ -107,7 +111,7 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 
 func (d *Director) noAnswer(silent daemon, cause error) error {
 	system := d.site.Platform
-	restart := strings.Join(system.Control("restart", silent.service(system).Name), " ")
+	restart := strings.Join(system.Control("restart", system.BaculaName(silent.service(system))), " ")
 	return fmt.Errorf("no answer from Bacula's %s: %w\n`muster apply` starts it if it is down, and `%s` if it hangs\n%s",
 		silent.name, cause, restart, lastGoodBackups(d.site))
 }

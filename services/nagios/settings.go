@@ -61,6 +61,10 @@ func render(site *racks.Site, others []service.Service) service.Service {
 			{Path: config, Data: service.RenderConfig(mainTemplate, settings), OnChange: service.Restart},
 		},
 		Check: func(ctx context.Context, staged func(string) string) error {
+			// Nagios's checker does not look for them, and every host would be down.
+			if _, err := os.Stat(filepath.Join(site.Platform.NagiosPlugins, "check_ping")); err != nil {
+				return command.NotInstalled{What: "Nagios's check_ping", Package: site.Platform.NagiosPluginsPackage}
+			}
 			if err := os.MkdirAll(settings.LocalDir, 0o755); err != nil {
 				return err
 			}
