@@ -53,13 +53,32 @@ type Controller struct {
 
 // Power is the [power] table.
 type Power struct {
-	User        string   `toml:"user"`   // of the BMCs
-	Cipher      int      `toml:"cipher"` // IPMI's cipher suite; ipmitool's choice if zero
-	Batch       int      `toml:"batch"`  // nodes of a rack that start together
+	User        string   `toml:"user"`        // of the BMCs
+	Cipher      int      `toml:"cipher"`      // IPMI's cipher suite; ipmitool's choice if zero
+	BMCTimeout  Interval `toml:"bmc_timeout"` // for each answer of a Redfish BMC
+	Firmware    Firmware `toml:"firmware"`    // for a boot from the network that a BMC orders
+	Batch       int      `toml:"batch"`       // nodes of a rack that start together
 	Stagger     Interval `toml:"stagger"`
 	BootTimeout Interval `toml:"boot_timeout"` // for each stage of a boot
 	Retries     int      `toml:"retries"`
 	Consoles    bool     `toml:"consoles"` // whether apply manages conserver
+}
+
+// Firmware is the mode in which a machine boots. The empty one leaves that open.
+type Firmware string
+
+// The values of Firmware.
+const (
+	UEFI Firmware = "uefi"
+	BIOS Firmware = "bios"
+)
+
+// Check refuses any other value, as that of the named setting or flag.
+func (f Firmware) Check(name string) error {
+	if f != "" && f != UEFI && f != BIOS {
+		return fmt.Errorf("%s %q is neither %s nor %s", name, f, UEFI, BIOS)
+	}
+	return nil
 }
 
 // Interval is a length of time, written as in "90s" or "5m".
@@ -75,6 +94,7 @@ func (i *Interval) UnmarshalText(text []byte) (err error) {
 
 var defaultHardware = Hardware{Power: Power{
 	User: "admin", Batch: 8, Stagger: Interval{time.Second}, BootTimeout: Interval{5 * time.Minute}, Retries: 2, Consoles: true,
+	BMCTimeout: Interval{time.Minute},
 }}
 
 var serialSettings = regexp.MustCompile(`^[0-9]{3,6},[78][neo][12]$`)
@@ -142,6 +162,8 @@ func (p Power) check() error {
 		return fmt.Errorf("power.cipher %d is not an IPMI cipher suite; 3 and 17 are the usual ones", p.Cipher)
 	case p.Batch < 1 || p.Retries < 0 || p.BootTimeout.Duration < time.Second:
 		return fmt.Errorf("power.batch must be at least 1, power.retries at least 0, and power.boot_timeout at least 1s")
+	case p.BMCTimeout.Duration < time.Second:
+		return fmt.Errorf("power.bmc_timeout must be at least 1s")
 	}
-	return CheckLabel("power.user", p.User)
+	return cmp.Or(CheckLabel("power.user", p.User), p.Firmware.Check("power.firmware"))
 }

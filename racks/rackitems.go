@@ -71,6 +71,19 @@ func (s *Site) checkRackItems() error {
 			return err
 		}
 	}
+	return checkWholeBMCs(wires, items)
+}
+
+// checkWholeBMCs finds a system on a Redfish BMC that another node has whole, by a URL with no path.
+func checkWholeBMCs(wires holders[string], items []RackItem) error {
+	for i, item := range items {
+		if item.Node == nil || !item.Node.Power.HasRedfish() {
+			continue
+		}
+		if server, system := item.Node.Power.Redfish(); system != "" && wires["BMC "+server] != nil {
+			return wires.take("the", "BMC "+server, &items[i])
+		}
+	}
 	return nil
 }
 

@@ -26,6 +26,12 @@ type Wiring struct {
 // HasRedfish says whether there is a BMC that speaks Redfish.
 func (w Wiring) HasRedfish() bool { return strings.Contains(w.BMC, "://") }
 
+// Redfish splits a Redfish BMC's URL. The system's path is empty if the BMC is to be asked for it.
+func (w Wiring) Redfish() (server, system string) {
+	server, _, _ = strings.Cut(w.BMC, "/redfish/v1/")
+	return strings.ToLower(server), w.BMC[len(server):]
+}
+
 // HasIPMI says whether there is a BMC that speaks IPMI.
 func (w Wiring) HasIPMI() bool { return w.BMC != "" && !w.HasRedfish() }
 
@@ -45,7 +51,7 @@ func (n *Node) Place() Place {
 
 var (
 	hostPattern    = regexp.MustCompile(`^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$`)
-	redfishPattern = regexp.MustCompile(`^https?://[A-Za-z0-9][A-Za-z0-9.-]*(:[0-9]{1,5})?/redfish/v1/Systems/[A-Za-z0-9_.-]+$`)
+	redfishPattern = regexp.MustCompile(`^(https?://[A-Za-z0-9][A-Za-z0-9.-]*(?::[0-9]{1,5})?)(?:/redfish(?:/v1(?:/Systems(/[A-Za-z0-9_.-]+)?)?)?)?$`)
 
 	// The cell is not quoted back, since that would put the password into a log.
 	errLoginInSite = errors.New("a login does not belong in the site: set power.user, and run `muster power password`")
@@ -79,12 +85,14 @@ func cleanBMC(text string) (string, error) {
 	if strings.Contains(text, "@") {
 		return "", errLoginInSite
 	}
-	if url := strings.TrimSuffix(text, "/"); redfishPattern.MatchString(url) {
-		return url, nil
+	if url := redfishPattern.FindStringSubmatch(strings.TrimSuffix(text, "/")); url != nil && url[2] != "" {
+		return url[0], nil
+	} else if url != nil {
+		return strings.ToLower(url[1]), nil
 	}
 	host := strings.ToLower(text)
 	if !isHost(host) {
-		return "", errors.New("give a host name or IPv4 address for IPMI, or a URL such as https://HOST/redfish/v1/Systems/1")
+		return "", errors.New("give a host name or IPv4 address for IPMI, or for Redfish a URL such as https://HOST or https://HOST/redfish/v1/Systems/1")
 	}
 	return host, nil
 }

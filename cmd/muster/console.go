@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	programs "muster/internal/command"
 	"muster/internal/service"
 	"muster/services/console"
 )
@@ -51,7 +53,7 @@ func consoleCommand() *cobra.Command {
 			argv := console.Client(site, nodes[0], readOnly)
 			program, err := exec.LookPath(argv[0])
 			if err != nil {
-				return fmt.Errorf("%w; is conserver's client installed?", err)
+				return cmp.Or(programs.CheckProgram(argv[0]), err)
 			}
 			return syscall.Exec(program, argv, os.Environ())
 		},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -23,7 +24,7 @@ func powerCommand() *cobra.Command {
 		switchCommand("on", "Power nodes on, staggered by rack", boot.On),
 		switchCommand("off", "Cut the power of nodes, which then raise no alarms", boot.Off),
 		switchCommand("cycle", "Cut the power of nodes and start them again", boot.Cycle),
-		powerStatusCommand(), powerRecheckCommand(), powerPasswordCommand())
+		powerStatusCommand(), powerPXECommand(), powerIdentifyCommand(), powerRecheckCommand(), powerPasswordCommand())
 }
 
 // bootFlags are the flags of a command that waits for boots.
@@ -65,7 +66,8 @@ func interruptible(command *cobra.Command) (context.Context, context.CancelFunc)
 }
 
 func switchCommand(verb, short string, act boot.Action) *cobra.Command {
-	var wait, force, outlets bool
+	var wait, force, outlets, pxe bool
+	var firmware racks.Firmware
 	var reason string
 	command := &cobra.Command{Use: verb + " SET...", Short: short, Args: needsNodes, ValidArgsFunction: completeNodes}
 	command.Flags().BoolVar(&outlets, "outlets", false, "use the outlets even of nodes that have a BMC")
@@ -73,6 +75,8 @@ func switchCommand(verb, short string, act boot.Action) *cobra.Command {
 	if verb != "off" {
 		flags, outcome = addBootFlags(command), "on"
 		command.Flags().BoolVar(&wait, "wait", false, "follow each node through DHCP, loader, ssh and execd, and cycle those that hang")
+		command.Flags().BoolVar(&pxe, "pxe", false, "have the BMCs put the network first for this boot")
+		addFirmwareFlag(command, &firmware)
 	} else {
 		command.Flags().StringVarP(&reason, "reason", "r", "", "why, in one line")
 	}
@@ -83,6 +87,11 @@ func switchCommand(verb, short string, act boot.Action) *cobra.Command {
 		if err := drain.CheckReason(reason); err != nil && reason != "" {
 			return usageError{err}
 		}
+		if pxe && outlets {
+			return usagef("--pxe needs the BMCs, which --outlets bypasses")
+		} else if firmware != "" && !pxe {
+			return usagef("--firmware goes with --pxe")
+		}
 		site, nodes, err := loadNodes(sets)
 		if err != nil {
 			return err
@@ -92,6 +101,7 @@ func switchCommand(verb, short string, act boot.Action) *cobra.Command {
 			return err
 		}
 		options.Wait, options.Outlets, options.Reason = wait, outlets, reason
+		options.PXE, options.Firmware = pxe, cmp.Or(firmware, site.Power.Firmware)
 		if wait {
 			outcome = "up"
 		} else {

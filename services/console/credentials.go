@@ -1,19 +1,20 @@
 package console
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/sha256"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"errors"
-	"fmt"
 	"math/big"
 	"os"
 	"os/user"
 	"strconv"
 	"time"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
@@ -37,7 +38,7 @@ func credentials(secret string) ([]byte, error) {
 func giveToConserver(site *racks.Site, private []service.File) error {
 	account, err := user.Lookup(site.Platform.ConserverUser)
 	if err != nil {
-		return fmt.Errorf("%w; is conserver installed?", err)
+		return cmp.Or(command.CheckProgram("conserver"), err)
 	}
 	uid, _ := strconv.Atoi(account.Uid)
 	err = errors.Join(os.MkdirAll(site.Platform.ConserverLogs, 0o750), os.Chown(site.Platform.ConserverLogs, uid, -1))

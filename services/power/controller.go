@@ -1,6 +1,7 @@
 package power
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
@@ -33,7 +35,8 @@ func readModel(site *racks.Site, controller string) (model, error) {
 	}
 	data, err := os.ReadFile(m.path)
 	if err != nil {
-		return m, fmt.Errorf("[controllers.%s]: powerman has no script for the model: %w", controller, err)
+		err = cmp.Or(command.CheckProgram("powermand"), fmt.Errorf("powerman has no script for the model: %w", err))
+		return m, fmt.Errorf("[controllers.%s]: %w", controller, err)
 	}
 	script := scriptComment.ReplaceAllString(string(data), "")
 	name := specification.FindStringSubmatch(script)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"muster/internal/command"
@@ -12,27 +13,29 @@ import (
 	"muster/racks"
 )
 
+var errNoSession = errors.New("no IPMI session: the BMC does not answer, or refuses power.user, power.cipher or the password")
+
 // ipmi is a node's BMC.
 type ipmi struct {
 	site *racks.Site
 	node *racks.Node
 }
 
-func (b ipmi) chassisPower(ctx context.Context, word string) (string, error) {
+func (b ipmi) run(ctx context.Context, words ...string) (string, error) {
 	file, _, err := secrets.BMCPassword(b.site, b.node)
 	if err != nil {
 		return "", err
 	}
 	// With its own limits, ipmitool takes 20 s to give up on a dead BMC.
-	out, err := command.Run(ctx, append(service.IPMITool(b.site, b.node, file), "-N", "2", "-R", "3", "chassis", "power", word)...)
+	out, err := command.Run(ctx, slices.Concat(service.IPMITool(b.site, b.node, file), []string{"-N", "2", "-R", "3"}, words)...)
 	if err != nil && strings.Contains(err.Error(), "Unable to establish") {
-		return "", errors.New("no IPMI session: the BMC does not answer, or refuses power.user, power.cipher or the password")
+		return "", errNoSession
 	}
 	return strings.TrimSpace(out), err
 }
 
 func (b ipmi) read(ctx context.Context) ([]State, error) {
-	out, err := b.chassisPower(ctx, "status")
+	out, err := b.run(ctx, "chassis", "power", "status")
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +48,40 @@ func (b ipmi) read(ctx context.Context) ([]State, error) {
 }
 
 func (b ipmi) set(ctx context.Context, state State) error {
-	_, err := b.chassisPower(ctx, string(state))
+	_, err := b.run(ctx, "chassis", "power", string(state))
+	return err
+}
+
+// bootFromNetwork asks for UEFI unless told otherwise. The order always names a mode, a BMC
+// cannot say which one its machine uses, and ipmitool's default of legacy changes a UEFI machine's.
+func (b ipmi) bootFromNetwork(ctx context.Context, firmware racks.Firmware) error {
+	// Boot parameter 3: keep the order past 60 seconds, and through any kind of reset. A BMC need not support that.
+	if _, err := b.run(ctx, "raw", "0x00", "0x08", "0x03", "0x1f"); errors.Is(err, errNoSession) {
+		return err
+	}
+	order := []string{"chassis", "bootdev", "pxe"}
+	if firmware != racks.BIOS {
+		order = append(order, "options=efiboot")
+	}
+	if _, err := b.run(ctx, order...); err != nil {
+		return err
+	}
+	flags, err := b.run(ctx, "chassis", "bootparam", "get", "5")
+	if err == nil && !strings.Contains(flags, "Force PXE") {
+		return errors.New("the order was taken, but the BMC's boot flags do not show PXE")
+	}
+	return err
+}
+
+func (b ipmi) identify(ctx context.Context, light State) error {
+	if light == Off {
+		_, err := b.run(ctx, "chassis", "identify", "0")
+		return err
+	}
+	_, err := b.run(ctx, "chassis", "identify", "force")
+	if err != nil && !errors.Is(err, errNoSession) {
+		// "force" is optional in IPMI, and this is the longest time that can be given.
+		_, err = b.run(ctx, "chassis", "identify", "255")
+	}
 	return err
 }

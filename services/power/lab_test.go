@@ -35,6 +35,14 @@ func TestPowerInTheLab(t *testing.T) {
 		l.Sh(t, "muster node set --no-apply r01n03 outlet=pdu1:2")
 		switchesAre(t, "on on on")
 	})
+	t.Run("identify light", func(t *testing.T) {
+		l.Fails(t, "muster power identify r01n[01,03]", "r01n03: no bmc in nodes.csv, and an outlet cannot switch the identify light; nothing was changed")
+		l.Fails(t, "cat "+bmcDir+"/identify", "No such file")
+		l.Is(t, "muster power identify r01n01; cat "+bmcDir+"/identify", "r01n01: light on\n0 1") // no interval, and forced
+		l.Is(t, "muster power identify --off r01n01; cat "+bmcDir+"/identify", "r01n01: light off\n0 0")
+		l.Fails(t, "muster power identify r01n[01-02]", "r01n01: light on", "r01n02: the Redfish BMC did not switch the identify light: it has none")
+	})
+	t.Run("next boot", func(t *testing.T) { testNextBoot(t, l); switchesAre(t, "on on on") })
 	t.Run("console", func(t *testing.T) {
 		say := "echo marco-polo >>/run/lab/machines/" + lab.MachineID(lab.NodeMAC(1)) + "/console.log"
 		l.Eventually(t, say+"; muster console --log r01n01", "marco-polo")
@@ -83,7 +91,8 @@ func TestPowerInTheLab(t *testing.T) {
 		hang(t, l, "r01n03", "dhcp")
 		l.Fails(t, "muster power cycle --wait --timeout 15s --retries 0 @all",
 			"r01n01: reached power in boot 1 of 1", "r01n02: reached ssh in boot 1 of 1", "r01n03: reached dhcp in boot 1 of 1")
-		l.Sh(t, "muster power cycle --wait r01n[01,03]; muster power off r01n02")
+		l.Sh(t, "rm "+bmcDir+"/boot; muster power cycle --wait --pxe r01n01; muster power cycle --wait r01n03; muster power off r01n02")
+		l.Is(t, "cat "+bmcDir+"/boot", "pxe")
 	})
 	t.Run("outage", func(t *testing.T) {
 		l.Sh(t, "qmod -d '*@r01n03'")
@@ -105,6 +114,24 @@ func TestPowerInTheLab(t *testing.T) {
 	})
 }
 
+// bmcDir is where the first node's BMC notes its orders.
+var bmcDir = "/run/lab/machines/" + lab.MachineID(lab.NodeMAC(1)) + "/bmc"
+
+func testNextBoot(t *testing.T, l *labtest.Lab) {
+	l.Fails(t, "muster power pxe r01n[01,03]", "r01n03: no bmc in nodes.csv, and an outlet cannot set the next boot; nothing was changed")
+	l.Fails(t, "muster power cycle --pxe r01n[01,03]", "r01n03: no bmc", "nothing was switched")
+	l.Fails(t, "cat "+bmcDir+"/boot", "No such file")
+	// The second node's BMC takes no PATCH, so its node must be left running.
+	l.Fails(t, "muster power cycle --pxe r01n02", "r01n02: the Redfish BMC did not set the next boot")
+
+	// ipmi_sim keeps only the device, so the mode is taken from ipmitool's log of the bytes that the BMC accepted.
+	l.Sh(t, `mkdir /run/verbose; printf '#!/bin/sh\nexec /usr/bin/ipmitool -vv "$@" 2>>/run/verbose/log\n' >/run/verbose/ipmitool; chmod +x /run/verbose/ipmitool`)
+	for flags, sent := range map[string]string{"": "a004000000", "--firmware uefi": "a004000000", "--firmware bios": "8004000000"} {
+		l.Sh(t, "rm -f /run/verbose/log "+bmcDir+"/boot; PATH=/run/verbose:$PATH muster power pxe r01n01 "+flags, "r01n01: boots from the network next")
+		l.Is(t, "cat "+bmcDir+"/boot; sed -n 's/^Chassis Set Boot Parameter 5 to //p' /run/verbose/log", "pxe\n"+sent)
+	}
+}
+
 func hang(t *testing.T, l *labtest.Lab, node, stage string) {
 	t.Helper()
 	if err := l.Hang(t.Context(), node, stage); err != nil {
@@ -117,7 +144,6 @@ func wireRedfishAndOutlets(t *testing.T, l *labtest.Lab) {
 	if err := l.Wire(t.Context(), true, "r01n[02-03]"); err != nil {
 		t.Fatal(err)
 	}
-	// The password has each character that powerman's scripts treat specially.
 	for name, data := range map[string][]byte{"redfish.sh": redfishBMC, "redfish-login": []byte(`admin:%s"\n#` + "\n")} {
 		if err := os.WriteFile(filepath.Join(l.Dir, name), data, 0o600); err != nil {
 			t.Fatal(err)

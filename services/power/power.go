@@ -1,8 +1,9 @@
-// Package power switches nodes: over IPMI with ipmitool, and over Redfish and
-// power controllers with powerman.
+// Package power switches nodes: over IPMI with ipmitool, over Redfish with gofish,
+// and through power controllers with powerman.
 package power
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"muster/internal/service"
 	"muster/racks"
@@ -28,7 +27,9 @@ const (
 )
 
 const (
-	devicesAtOnce = 64
+	programsAtOnce = 64
+	// redfishAtOnce is higher, since a Redfish BMC costs a socket and no process.
+	redfishAtOnce = 512
 	// settleLimit is how long a BMC may take to carry out what it has agreed to.
 	settleLimit = 30 * time.Second
 )
@@ -55,6 +56,9 @@ type device interface {
 	set(ctx context.Context, state State) error
 }
 
+// unconfirmed is an error after which the order may still have been carried out.
+type unconfirmed struct{ error }
+
 // wiring is a device and the node on each of its plugs.
 type wiring struct {
 	device
@@ -80,9 +84,10 @@ func (s Switch) Check(nodes []*racks.Node) error {
 
 func (s Switch) wire(nodes []*racks.Node) (all []wiring) {
 	plugs, fed := map[string][]string{}, map[string][]string{}
+	servers := map[string]*redfishServer{}
 	for _, node := range nodes {
 		if s.UsesBMC(node) && node.Power.HasRedfish() {
-			all = append(all, wiring{redfish(s.Site, node), []string{node.Name}})
+			all = append(all, wiring{newRedfish(s.Site, node, servers), []string{node.Name}})
 		} else if s.UsesBMC(node) {
 			all = append(all, wiring{ipmi{s.Site, node}, []string{node.Name}})
 		} else {
@@ -103,10 +108,17 @@ func (s Switch) each(nodes []*racks.Node, ask func(device) ([]State, error)) map
 	readings := make(map[string]Reading, len(nodes))
 	weight := map[State]int{Off: 1, On: 2, Unknown: 3}
 	var mutex sync.Mutex
-	var group errgroup.Group
-	group.SetLimit(devicesAtOnce)
+	var group sync.WaitGroup
+	programs, sockets := make(chan struct{}, programsAtOnce), make(chan struct{}, redfishAtOnce)
 	for _, wired := range s.wire(nodes) {
-		group.Go(func() error {
+		group.Go(func() {
+			slots := programs
+			if system, isRedfish := wired.device.(*redfish); isRedfish {
+				slots = sockets
+				defer system.server.http.CloseIdleConnections()
+			}
+			slots <- struct{}{}
+			defer func() { <-slots }()
 			states, err := ask(wired.device)
 			mutex.Lock()
 			defer mutex.Unlock()
@@ -119,10 +131,9 @@ func (s Switch) each(nodes []*racks.Node, ask func(device) ([]State, error)) map
 					readings[name] = reading
 				}
 			}
-			return nil
 		})
 	}
-	_ = group.Wait()
+	group.Wait()
 	for _, node := range nodes {
 		if !s.Reaches(node) {
 			readings[node.Name] = Reading{Unknown, ErrUnwired}
@@ -144,12 +155,13 @@ func (s Switch) turn(ctx context.Context, nodes []*racks.Node, want State) map[s
 		if err != nil || !slices.ContainsFunc(states, differs) {
 			return states, err
 		}
-		if err := d.set(ctx, want); err != nil {
-			return nil, err
+		setErr := d.set(ctx, want)
+		if _, mayHaveWorked := errors.AsType[unconfirmed](setErr); setErr != nil && !mayHaveWorked {
+			return nil, setErr
 		}
 		err = service.Await(ctx, settleLimit, func(ctx context.Context) (err error) {
 			if states, err = d.read(ctx); err == nil && slices.ContainsFunc(states, differs) {
-				err = fmt.Errorf("the order was taken, but the power is not %s after %s", want, settleLimit)
+				err = cmp.Or(setErr, fmt.Errorf("the order was taken, but the power is not %s after %s", want, settleLimit))
 			}
 			return err
 		})

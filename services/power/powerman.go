@@ -8,9 +8,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/internal/state"
 )
@@ -18,7 +21,20 @@ import (
 // sessionLimit is well past the time limits in powerman's own scripts.
 const sessionLimit = 3 * time.Minute
 
-// powerman is one device behind powermand. muster runs a powermand of its own for each
+// stdioFlags gives the flags that keep powermand on its pipes. 2.3 needs --foreground, and 2.4.1 dropped it.
+var stdioFlags = sync.OnceValues(func() ([]string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), service.SilenceLimit)
+	defer cancel()
+	help, err := command.Run(ctx, "powermand", "--help")
+	if err != nil && ctx.Err() != nil {
+		return nil, service.Hung("powermand")
+	} else if strings.Contains(help, "--foreground") {
+		return []string{"--stdio", "--foreground"}, err
+	}
+	return []string{"--stdio"}, err
+})
+
+// powerman is one controller behind powermand. muster runs a powermand of its own for each
 // order, on pipes: the usual daemon would take orders from every user of the head, and
 // powerman 2.3 aborts for all devices when there is no route to one.
 type powerman struct {
@@ -69,16 +85,14 @@ func (p powerman) order(ctx context.Context, verb string) (string, error) {
 	for i, target := range p.targets() {
 		config += fmt.Sprintf("node %q \"d\" %q\n", target, p.plugs[i])
 	}
-	if p.lock != "" {
-		if err := os.MkdirAll(p.lock, 0o755); err != nil {
-			return "", err
-		}
-		unlock, err := state.LockDir(p.lock)
-		if err != nil {
-			return "", err
-		}
-		defer unlock()
+	if err := os.MkdirAll(p.lock, 0o755); err != nil {
+		return "", err
 	}
+	unlock, err := state.LockDir(p.lock)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	said, err := session(ctx, config, "exprange", verb+" "+strings.Join(p.targets(), ","))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", p.name, err)
@@ -88,7 +102,11 @@ func (p powerman) order(ctx context.Context, verb string) (string, error) {
 
 // session gives powermand each order in turn, and returns its answer to the last.
 func session(ctx context.Context, config string, orders ...string) (said string, err error) {
-	file, err := os.CreateTemp("", "muster-powerman") // for root alone, since it may hold a password
+	flags, err := stdioFlags()
+	if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp("", "muster-powerman")
 	if err != nil {
 		return "", err
 	}
@@ -99,12 +117,12 @@ func session(ctx context.Context, config string, orders ...string) (said string,
 	ctx, cancel := context.WithTimeout(ctx, sessionLimit)
 	defer cancel()
 	var log strings.Builder
-	daemon := exec.CommandContext(ctx, "powermand", "--stdio", "--foreground", "--conf", file.Name())
+	daemon := exec.CommandContext(ctx, "powermand", append([]string{"--conf", file.Name()}, flags...)...)
 	daemon.Stderr, daemon.WaitDelay = &log, time.Second
 	input, _ := daemon.StdinPipe()
 	output, _ := daemon.StdoutPipe()
 	if err := daemon.Start(); err != nil {
-		return "", fmt.Errorf("%w; is powerman installed?", err)
+		return "", err
 	}
 	answers := bufio.NewScanner(output)
 	// powermand answers the first order itself. Later ones wait for the device, within its script's limits.
@@ -144,6 +162,9 @@ func readAnswer(answers *bufio.Scanner) (said string, err error) {
 			return "", errors.New(text)
 		case code == "308":
 			cause = strings.TrimPrefix(text, "d: ")
+		case code == "309": // since 2.4.1: the controller's own words, after the name that targets gave the plug
+			_, words, _ := strings.Cut(text, ": ")
+			cause = "it answers " + strconv.Quote(words)
 		}
 		said += line + "\n"
 	}

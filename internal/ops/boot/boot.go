@@ -27,6 +27,9 @@ type Options struct {
 	Timeout time.Duration
 	Retries int
 	Reason  string // why nodes are switched off
+	// PXE has the BMCs put the network first for each boot, in the mode Firmware if that is set.
+	PXE      bool
+	Firmware racks.Firmware
 
 	Say  func(format string, args ...any) // gets progress, if set
 	Done func(Result)                     // hears of each node as it ends, if set
@@ -77,7 +80,7 @@ func On(ctx context.Context, nodes []*racks.Node, options Options) []Result {
 			f.byName[node.Name].wasOn = false
 		}
 	}
-	return f.run(ctx, nodes, func() { options.On(ctx, nodes, f.send) })
+	return f.run(ctx, nodes, func() { options.On(ctx, f.setPXE(ctx, nodes), f.send) })
 }
 
 // Cycle cuts the nodes' power and starts them again, whatever they run. It also starts one that was off.
@@ -87,6 +90,7 @@ func Cycle(ctx context.Context, nodes []*racks.Node, options Options) []Result {
 }
 
 func (f *follower) cycle(ctx context.Context, nodes []*racks.Node) {
+	nodes = f.setPXE(ctx, nodes)
 	readings := f.Off(ctx, nodes)
 	var off []*racks.Node
 	for _, node := range nodes {

@@ -1,6 +1,7 @@
 package boot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"muster/internal/ops/drain"
 	"muster/internal/ops/guard"
 	"muster/racks"
+	"muster/services/power"
 )
 
 const holder = "power"
@@ -47,7 +49,10 @@ type Action func(context.Context, []*racks.Node, Options) []Result
 
 // Run switches all of the nodes or none. It refuses if one cannot be switched or, unless evenIfBusy, has a job.
 func (act Action) Run(ctx context.Context, nodes []*racks.Node, options Options, evenIfBusy bool) (results []Result, err error) {
-	if err := options.Check(nodes); err != nil {
+	if options.PXE {
+		err = power.CheckBMCs(nodes, PXETask)
+	}
+	if err := cmp.Or(options.Check(nodes), err); err != nil {
 		return nil, fmt.Errorf("%w; nothing was switched", err)
 	}
 	if evenIfBusy {
