@@ -128,7 +128,7 @@ func consoles(site *racks.Site) (entries []entry, files []service.File, err erro
 			files = append(files, service.File{Path: file, Data: []byte(password), Mode: 0o600, OnChange: service.Restart})
 		}
 		// A BMC has one session for its console, and keeps it for a client that died.
-		tool := strings.Join(service.IPMITool(site, node, file), " ")
+		tool := site.Platform.ConserverIPMITool + " " + strings.Join(service.IPMITool(site, node, file)[1:], " ")
 		entries = append(entries, entry{node.Name, fmt.Sprintf(`type exec; exec "%s sol deactivate >/dev/null 2>&1 || :; exec %[1]s sol activate";`, tool)})
 	}
 	return entries, files, nil
