@@ -1,23 +1,25 @@
 PORTNAME=	ganglia
 DISTVERSION=	3.7.2
+PORTREVISION=	1
 CATEGORIES=	sysutils net parallel
 MASTER_SITES=	DEBIAN
 PKGNAMESUFFIX=	-monitor-core
 DISTNAME=	${PORTNAME}_${DISTVERSION}.orig
 
 MAINTAINER=	ports@FreeBSD.org
-COMMENT=	Ganglia's monitoring daemon, with metrics for current FreeBSD
+COMMENT=	Ganglia's daemons, with metrics for current FreeBSD
 WWW=		https://github.com/ganglia/monitor-core
 
 LICENSE=	BSD3CLAUSE
 LICENSE_FILE=	${WRKSRC}/COPYING
 
 LIB_DEPENDS=	libapr-1.so:devel/apr1 \
-		libconfuse.so:devel/libconfuse
+		libconfuse.so:devel/libconfuse \
+		librrd.so:databases/rrdtool
 
 USES=		gmake localbase:ldflags pkgconfig
 USE_LDCONFIG=	yes
-USE_RC_SUBR=	gmond
+USE_RC_SUBR=	gmetad gmond
 
 GNU_CONFIGURE=	yes
 CONFIGURE_ARGS=	--disable-dependency-tracking \
@@ -26,6 +28,7 @@ CONFIGURE_ARGS=	--disable-dependency-tracking \
 		--disable-static \
 		--enable-setuid=ganglia \
 		--mandir=${PREFIX}/share/man \
+		--with-gmetad \
 		--with-libpcre=no \
 		--with-systemdsystemunitdir=no
 # Ganglia's C is older than C99's rules on declarations.
@@ -38,7 +41,7 @@ GROUPS=		ganglia
 # The base system's libbsdxml is expat under another name.
 post-patch:
 	${REINPLACE_CMD} -e 's/-lexpat/-lbsdxml/' ${WRKSRC}/configure
-	${REINPLACE_CMD} -e 's/<expat.h>/<bsdxml.h>/' ${WRKSRC}/lib/ganglia.c
+	${REINPLACE_CMD} -e 's/<expat.h>/<bsdxml.h>/' ${WRKSRC}/lib/ganglia.c ${WRKSRC}/gmetad/process_xml.c
 	${REINPLACE_CMD} -e 's|/conf.d/|/gmond.d/|' ${WRKSRC}/lib/default_conf.h.in
 	${CP} ${FILESDIR}/metrics/* ${WRKSRC}/libmetrics/freebsd
 
@@ -51,7 +54,8 @@ post-install:
 	${INSTALL_LIB} ${WRKSRC}/modmuster.so ${STAGEDIR}${PREFIX}/lib/ganglia
 	${MKDIR} ${STAGEDIR}${PREFIX}/etc/gmond.d
 	${INSTALL_DATA} ${FILESDIR}/muster.conf ${STAGEDIR}${PREFIX}/etc/gmond.d
-	cd ${STAGEDIR}${PREFIX} && ${RM} bin/ganglia-config share/man/man1/gmetad* \
+	${MV} ${STAGEDIR}${PREFIX}/etc/gmetad.conf ${STAGEDIR}${PREFIX}/etc/gmetad.conf.sample
+	cd ${STAGEDIR}${PREFIX} && ${RM} bin/ganglia-config share/man/man1/gmetad.py.1 \
 		lib/libganglia.la lib/ganglia/modexample.so lib/ganglia/modmulticpu.so
 
 .include <bsd.port.mk>
