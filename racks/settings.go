@@ -35,6 +35,7 @@ type Settings struct {
 	Scheduler Scheduler         `toml:"scheduler"`
 	Health    Health            `toml:"health"`
 	Backup    Backup            `toml:"backup"`
+	Audit     Audit             `toml:"audit"`
 	Accounts                    // [access] and [users]
 	Hardware                    // racks' other contents, and power
 }
@@ -69,6 +70,7 @@ func defaultSettings() Settings {
 		Hardware:  defaultHardware,
 		Health:    defaultHealth,
 		Backup:    defaultBackup,
+		Audit:     defaultAudit,
 	}
 }
 
@@ -109,7 +111,7 @@ func (s *Settings) check() error {
 	}
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
-		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(),
+		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
 	)
 }
 

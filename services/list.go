@@ -12,6 +12,7 @@ import (
 	"muster/netboot-image/nodeconf"
 	"muster/racks"
 	"muster/services/accounts"
+	"muster/services/audit"
 	"muster/services/bacula"
 	"muster/services/console"
 	"muster/services/health"
@@ -39,6 +40,7 @@ var All = sorted(
 	console.Definitions,
 	power.Definitions,
 	health.Definitions,
+	audit.Definitions,
 	nagios.Definitions,
 	bacula.Definitions,
 	logs.Definitions,
