@@ -11,10 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
 	"al.essio.dev/pkg/shellescape"
+
+	"muster/netboot-image/repository"
 )
 
 //go:embed builder node
@@ -25,6 +28,14 @@ type Recipe struct {
 	Name string
 	// SetsDir holds MANIFEST and the sets. With SetsURL, they are downloaded into it.
 	SetsDir, SetsURL string
+	// Pkgbase is a repository of base packages to use in place of sets: a directory or a URL.
+	Pkgbase string
+	// Keys replaces the config's NANO_PKGBASE_KEYS.
+	Keys string
+	// AllowStale takes a catalogue that is older than one accepted before.
+	AllowStale bool
+	// Cache is the directory that keeps downloaded packages.
+	Cache string
 	// Config is a nanobsd-style config file, or "".
 	Config string
 	// Stages are other parts of muster to install, by name. Each holds an
@@ -60,7 +71,7 @@ func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := runBuilder(ctx, work, scriptsDir, obj, recipe); err != nil {
+	if err := s.runBuilder(ctx, work, scriptsDir, obj, recipe); err != nil {
 		if ctx.Err() != nil {
 			return fmt.Errorf("the build of %s was interrupted", recipe.Name)
 		}
@@ -89,7 +100,7 @@ func (s Store) checkRecipe(recipe *Recipe) (err error) {
 	if _, err := exec.LookPath("bsdtar"); err != nil {
 		return errors.New("building an image needs bsdtar; Debian has it in libarchive-tools")
 	}
-	if recipe.SetsDir, err = filepath.Abs(recipe.SetsDir); err != nil || recipe.Config == "" {
+	if err := recipe.makePathsAbsolute(); err != nil || recipe.Config == "" {
 		return err
 	}
 	text, err := os.ReadFile(recipe.Config)
@@ -102,6 +113,23 @@ func (s Store) checkRecipe(recipe *Recipe) (err error) {
 		return fmt.Errorf("%s has carriage returns (Windows line endings), which sh cannot read; save it with Unix line endings", recipe.Config)
 	}
 	recipe.Config, err = filepath.Abs(recipe.Config)
+	return err
+}
+
+// makePathsAbsolute is needed because the builder runs in the config's directory.
+func (r *Recipe) makePathsAbsolute() (err error) {
+	paths := []*string{&r.SetsDir, &r.Cache}
+	if !repository.IsURL(r.Pkgbase) {
+		paths = append(paths, &r.Pkgbase)
+	}
+	if r.Keys != repository.NoKeys {
+		paths = append(paths, &r.Keys)
+	}
+	for _, path := range paths {
+		if *path != "" && err == nil {
+			*path, err = filepath.Abs(*path)
+		}
+	}
 	return err
 }
 
@@ -124,14 +152,17 @@ func writeBuilderScripts(scriptsDir string, recipe Recipe) (Input, error) {
 
 // The builder sees no more of the environment than this, so that an image does
 // not depend on who built it.
-var inheritedVariables = []string{"PATH", "http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+var inheritedVariables = []string{"PATH", "http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"}
 
-func runBuilder(ctx context.Context, work *workspace, scriptsDir, obj string, recipe Recipe) error {
+func (s Store) runBuilder(ctx context.Context, work *workspace, scriptsDir, obj string, recipe Recipe) error {
 	cmd := exec.CommandContext(ctx, "sh", filepath.Join(scriptsDir, "builder", "build.sh"), recipe.Name, obj, recipe.Config)
 	cmd.Env = []string{
 		"LC_ALL=C", "TZ=UTC", "HOME=" + work.dir,
 		"MUSTER_TOOL=" + filepath.Join(scriptsDir, "tool"), "MUSTER_STAGES=" + filepath.Join(scriptsDir, "stages"),
 		"NANO_SETS_DIR=" + recipe.SetsDir, "NANO_SETS_URL=" + recipe.SetsURL,
+		"NANO_PKGBASE=" + recipe.Pkgbase, "MUSTER_PKGBASE_KEYS=" + recipe.Keys,
+		cacheVariable + "=" + recipe.Cache, acceptedVariable + "=" + s.directory(acceptedDir),
+		allowStaleVariable + "=" + strconv.FormatBool(recipe.AllowStale),
 	}
 	for _, name := range inheritedVariables {
 		if value, set := os.LookupEnv(name); set {

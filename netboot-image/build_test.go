@@ -62,7 +62,7 @@ func TestStockCustomizations(t *testing.T) {
 	r := w.build("a", `NANO_BOOT2CFG="-h -S9600"; NANO_CUST_FILES_MTREE=owners; NANO_NAME=other; FlashDevice sandisk 4g
 		customize_cmd cust_comconsole cust_allow_ssh_root cust_install_files cust_linux`)
 	r.holds("boot/defaults/loader.conf", `comconsole_speed="9600"`)
-	r.holds("etc/ttys", "xterm\toff secure\nttyu0\t\"getty 3wire\"\tvt100\tonifconsole secure")
+	r.holds("etc/ttys", "xterm\tonifexists secure\nttyv1\t\"getty Pc\"\txterm\toff secure\nttyu0\t\"getty 3wire\"\tvt100\tonifconsole secure")
 	r.holds("etc/ssh/sshd_config", "PermitRootLogin yes")
 	r.holds("etc/defaults/vendor.conf", `linux_enable="YES"`)
 	r.holds("etc/muster-image", "a\n")

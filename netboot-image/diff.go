@@ -69,7 +69,12 @@ func (s Store) examine(name string) (Image, inventory, error) {
 func inputEntries(image Image) inventory {
 	var entries inventory
 	for _, input := range image.Inputs {
-		entries = append(entries, &entry{path: input.Kind + " " + input.Name, content: input.SHA256})
+		e := &entry{path: input.Kind + " " + input.Name, content: input.SHA256}
+		// A base package's version stands as its kind, so that a patch reads "15.1 to 15.1p1".
+		if dash := strings.LastIndexByte(e.path, '-'); input.Kind == BasePackage {
+			e.path, e.kind = e.path[:dash], e.path[dash+1:]
+		}
+		entries = append(entries, e)
 	}
 	return entries
 }

@@ -5,13 +5,14 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"muster/netboot-image/download"
 )
 
 // ReleasesURL is where the FreeBSD project publishes its amd64 releases.
@@ -36,7 +37,7 @@ func ReleaseName(version string) (string, error) {
 // sets that are already there. MANIFEST is written last.
 func FetchSets(ctx context.Context, url, dir string, sets []string, progress io.Writer) error {
 	var manifest strings.Builder
-	if err := download(ctx, url+"/MANIFEST", &manifest, maxManifestBytes); err != nil {
+	if err := download.To(ctx, url+"/MANIFEST", &manifest, maxManifestBytes); err != nil {
 		return err
 	}
 	sums := map[string]string{}
@@ -73,30 +74,11 @@ func downloadSet(ctx context.Context, url, file, wantedSum string) error {
 	}
 	defer func() { _ = pending.Cleanup() }()
 	sum := sha256.New()
-	if err := download(ctx, url, io.MultiWriter(pending, sum), maxSetBytes); err != nil {
+	if err := download.To(ctx, url, io.MultiWriter(pending, sum), maxSetBytes); err != nil {
 		return err
 	}
 	if fmt.Sprintf("%x", sum.Sum(nil)) != wantedSum {
 		return fmt.Errorf("%s does not match its SHA-256 checksum in MANIFEST", url)
 	}
 	return pending.CloseAtomicallyReplace()
-}
-
-func download(ctx context.Context, url string, to io.Writer, limit int64) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("%s: %s", url, response.Status)
-	}
-	if _, err := io.Copy(to, http.MaxBytesReader(nil, response.Body, limit)); err != nil {
-		return fmt.Errorf("%s: %w", url, err)
-	}
-	return nil
 }

@@ -34,7 +34,7 @@ func seal(obj string, started time.Time, builder Input) error {
 	if err != nil {
 		return errors.Join(err, w.Close())
 	}
-	if err := errors.Join(w.RestoreLinks(), w.Close()); err != nil {
+	if err := errors.Join(w.RestoreLinks(), w.ForgetOmittedLibraries(), w.Close()); err != nil {
 		return errors.Join(err, archive.Close())
 	}
 	if err := errors.Join(packEtc(root, archive), archive.Close(), resetTimes(root, started)); err != nil {

@@ -1,4 +1,4 @@
-// Package image builds netboot images from FreeBSD's release sets and keeps them.
+// Package image builds netboot images from FreeBSD's release sets or base packages, and keeps them.
 //
 // An image is a directory of the store:
 //
@@ -50,7 +50,7 @@ func (i Image) Check() error {
 	return nil
 }
 
-// Input is something that an image was made from.
+// Input is something that an image was made from. A package's Name is NAME-VERSION.
 type Input struct {
 	Kind   string `json:"kind"`
 	Name   string `json:"name"`

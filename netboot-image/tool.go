@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"muster/netboot-image/world"
 )
@@ -16,7 +17,10 @@ import (
 //	unpack-set OBJ ARCHIVE
 //	unpack-files OBJ ARCHIVE
 //	set-owners OBJ MTREE
-//	install-packages OBJ DIR [PACKAGE...]    prints them as lines of OBJ/inputs
+//	install-base OBJ REPOSITORY KEYS SETS EXTRAS
+//	install-packages OBJ REPOSITORY KEYS PACKAGES
+//
+// The last two take each list as one argument, add to OBJ/inputs, and print their progress.
 func RunTool(ctx context.Context, args []string, out, log io.Writer) error {
 	switch {
 	case len(args) == 2 && args[0] == "digest":
@@ -34,34 +38,19 @@ func RunTool(ctx context.Context, args []string, out, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	switch args[0] {
-	case "unpack-set":
+	switch job := args[0]; {
+	case job == "unpack-set":
 		err = w.UnpackSet(args[2])
-	case "unpack-files":
+	case job == "unpack-files":
 		err = w.UnpackFiles(args[2])
-	case "set-owners":
+	case job == "set-owners":
 		err = w.SetOwners(args[2])
-	case "install-packages":
-		err = installPackages(w, args[2], args[3:], out, log)
+	case job == "install-base" && len(args) == 6:
+		err = installation{w, args[1], args[2], args[3], out, log}.base(ctx, strings.Fields(args[4]), strings.Fields(args[5]))
+	case job == "install-packages" && len(args) == 5:
+		err = installation{w, args[1], args[2], args[3], out, log}.packages(ctx, strings.Fields(args[4]))
 	default:
 		err = fmt.Errorf("unknown job %q", args[0])
 	}
 	return errors.Join(err, w.Close())
-}
-
-func installPackages(w *world.World, dir string, wanted []string, out, log io.Writer) error {
-	packages, err := w.InstallPackages(dir, wanted, log)
-	if err != nil {
-		return err
-	}
-	for _, p := range packages {
-		sum, err := hashFile(p.File)
-		if err != nil {
-			return err
-		}
-		if _, err := fmt.Fprintf(out, "package\t%s-%s\t%s\n", p.Name, p.Version, sum); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -39,10 +39,12 @@ type workshop struct {
 	t     *testing.T
 	dir   string
 	store image.Store
+	// With these, images are built from base packages.
+	pkgbase, keys string
 }
 
 func workshopIn(t *testing.T, dir string) workshop {
-	return workshop{t, dir, image.Store{Dir: filepath.Join(dir, "images")}}
+	return workshop{t: t, dir: dir, store: image.Store{Dir: filepath.Join(dir, "images")}}
 }
 
 func newWorkshop(t *testing.T, extra ...imagetest.Entry) workshop {
@@ -87,7 +89,8 @@ func (w workshop) write(name string, mode os.FileMode, content string) {
 
 func (w workshop) recipe(name string) image.Recipe {
 	self, _ := os.Executable()
-	return image.Recipe{Name: name, SetsDir: w.path("sets"), Config: w.path("image.conf"), Tool: []string{self, "tool"}, Progress: io.Discard}
+	return image.Recipe{Name: name, SetsDir: w.path("sets"), Pkgbase: w.pkgbase, Keys: w.keys,
+		Config: w.path("image.conf"), Tool: []string{self, "tool"}, Progress: io.Discard}
 }
 
 func (w workshop) try(name, config string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"os/signal"
@@ -18,13 +19,21 @@ func imageBuildCommand() *cobra.Command {
 	var store image.Store
 	var release, mirror string
 	command := &cobra.Command{
-		Use:   "build NAME (--sets DIR | --release VERSION)",
-		Short: "Make a new image from FreeBSD's release sets",
-		Long: `Make a whole new image from release sets and a nanobsd-style config.
+		Use:   "build NAME (--sets DIR | --release VERSION | --pkgbase REPOSITORY)",
+		Short: "Make a new image from FreeBSD's release sets or base packages",
+		Long: `Make a whole new image from release sets or base packages, and a nanobsd-style config.
+Only base packages carry security patches. Their catalogue must be signed by a trusted key.
 No node boots it until "muster image use" selects it. A failed build leaves only its logs.`,
-		Example: "  muster image build 15.1-a --release 15.1 -c image.conf",
-		Args:    cobra.ExactArgs(1),
+		Example: `  muster image build 15.1-a --release 15.1 -c image.conf
+  muster image build 15.1-b --pkgbase https://pkg.FreeBSD.org/FreeBSD:15:amd64/base_release_1 -c image.conf`,
+		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
+			if recipe.SetsDir+release+recipe.Pkgbase == "" {
+				return usageError{errors.New("--sets, --release or --pkgbase needs a value")}
+			}
+			if recipe.Keys != "" && recipe.Pkgbase == "" {
+				return usageError{errors.New("--keys goes with --pkgbase; for other packages, set NANO_PACKAGE_KEYS in the config")}
+			}
 			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
 			self, err := os.Executable()
@@ -32,6 +41,9 @@ No node boots it until "muster image use" selects it. A failed build leaves only
 				return err
 			}
 			recipe.Name, recipe.Tool = args[0], []string{self, "image", "tool"}
+			if cache, err := os.UserCacheDir(); err == nil {
+				recipe.Cache = filepath.Join(cache, "muster", "repositories")
+			}
 			if store.Dir == "" {
 				_, store, err = loadStore()
 			}
@@ -51,10 +63,13 @@ No node boots it until "muster image use" selects it. A failed build leaves only
 	flags.StringVar(&recipe.SetsDir, "sets", "", "a directory with MANIFEST, base.txz and kernel.txz")
 	flags.StringVar(&release, "release", "", "download the sets of this release, such as 15.1")
 	flags.StringVar(&mirror, "mirror", image.ReleasesURL, "where releases are downloaded from")
+	flags.StringVar(&recipe.Pkgbase, "pkgbase", "", "a repository of base packages: a directory or a URL")
+	flags.StringVar(&recipe.Keys, "keys", "", `who may sign it: a directory of fingerprints, a public key, or "none" (default FreeBSD's keys)`)
+	flags.BoolVar(&recipe.AllowStale, "allow-stale", false, "take a catalogue that is older than one accepted before")
 	flags.StringVarP(&recipe.Config, "config", "c", "", "a nanobsd-style config")
 	flags.StringVar(&store.Dir, "store", "", "build into this directory, with no site")
-	command.MarkFlagsOneRequired("sets", "release")
-	command.MarkFlagsMutuallyExclusive("sets", "release")
+	command.MarkFlagsOneRequired("sets", "release", "pkgbase")
+	command.MarkFlagsMutuallyExclusive("sets", "release", "pkgbase")
 	return command
 }
 

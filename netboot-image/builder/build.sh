@@ -1,6 +1,6 @@
 #!/bin/sh
 #
-# Make a netboot image from release sets, in the manner of nanobsd(8).
+# Make a netboot image from release sets or base packages, in the manner of nanobsd(8).
 #
 # usage: build.sh NAME OBJDIR [CONFIG]
 #
@@ -12,6 +12,8 @@
 #	MUSTER_STAGES	a directory of directories, each with an install.sh to run
 #	NANO_SETS_DIR	the directory with MANIFEST and the sets
 #	NANO_SETS_URL	where to download them from, if anywhere
+#	NANO_PKGBASE	a repository of base packages, in place of those two
+#	MUSTER_PKGBASE_KEYS	what replaces the config's NANO_PKGBASE_KEYS, if anything
 #
 # CONFIG is sourced last, so it can replace any variable or stage.
 
@@ -41,9 +43,13 @@ place_output "$1" "$2"
 check_customizations
 
 run_stages "$NANO_EARLY_CUSTOMIZE"
-[ -z "$NANO_SETS_URL" ] || run_stage fetch_sets
-run_stage verify_sets
-run_stage install_sets
+if [ -n "$NANO_PKGBASE" ]; then
+	run_stage install_pkgbase
+else
+	[ -z "$NANO_SETS_URL" ] || run_stage fetch_sets
+	run_stage verify_sets
+	run_stage install_sets
+fi
 run_stage setup_nanobsd_etc
 run_stage install_extras
 run_stages "$NANO_CUSTOMIZE"

@@ -40,7 +40,7 @@ CR() {
 	chroot "$NANO_WORLDDIR" /bin/sh -exc "$*"
 }
 
-# Put the console on the first serial port.
+# Choose the first serial port for the console, whichever the firmware uses.
 cust_comconsole() {
 	speed=$(printf '%s\n' "$NANO_BOOT2CFG" | sed -n 's/.*-S *\([0-9][0-9]*\).*/\1/p')
 	tgt_append boot/defaults/loader.conf <<-END
@@ -51,7 +51,7 @@ cust_comconsole() {
 	[ -f "$NANO_WORLDDIR/etc/ttys" ] || return 0
 	tgt_edit etc/ttys '
 		/^ttyu0/s/([[:space:]])off([[:space:]])/\1onifconsole\2/
-		/^ttyv/s/([[:space:]])on(ifexists)?([[:space:]])/\1off\3/'
+		/^ttyv[1-9]/s/([[:space:]])on(ifexists)?([[:space:]])/\1off\3/'
 }
 
 cust_allow_ssh_root() {
@@ -82,11 +82,8 @@ cust_pkgng() {
 		pprint 1 "no packages: there is no directory $NANO_TOOLS/Pkg in $PWD"
 		return 0
 	fi
-	set -f
-	# shellcheck disable=SC2086 # a list of words
 	"$MUSTER_TOOL" install-packages "$NANO_OBJ" "${NANO_PACKAGE_DIR:-$NANO_TOOLS/Pkg}" \
-		$NANO_PACKAGE_LIST >>"$NANO_OBJ/inputs"
-	set +f
+		"$NANO_PACKAGE_KEYS" "$NANO_PACKAGE_LIST" >&4
 }
 
 # Run Linux programs.  rc.d/linux mounts over these directories, and cannot make

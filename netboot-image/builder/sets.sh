@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 #
-# From release sets to a root.
+# From release sets, or base packages, to a root.
 
 fetch_sets() {
 	# shellcheck disable=SC2086 # a list of words
@@ -26,6 +26,11 @@ install_sets() {
 	for set in $NANO_SETS; do
 		"$MUSTER_TOOL" unpack-set "$NANO_OBJ" "$NANO_SETS_DIR/$set.txz"
 	done
+}
+
+install_pkgbase() {
+	"$MUSTER_TOOL" install-base "$NANO_OBJ" "$NANO_PKGBASE" "${MUSTER_PKGBASE_KEYS:-$NANO_PKGBASE_KEYS}" \
+		"$NANO_SETS" "$NANO_PKGBASE_EXTRAS" >&4
 }
 
 install_extras() {

@@ -1,4 +1,4 @@
-// Package imagetest makes tiny release sets and packages for tests.
+// Package imagetest makes tiny release sets, packages and repositories for tests.
 package imagetest
 
 import (
@@ -56,7 +56,7 @@ var base = []Entry{
 	File("./etc/group", 0o644, "wheel:*:0:root\noperator:*:5:root\n"),
 	File("./etc/login.conf", 0o644, "default:\n"),
 	File("./etc/login.conf.db", 0o644, "db"),
-	File("./etc/ttys", 0o644, "ttyv0\t\"getty Pc\"\txterm\tonifexists secure\nttyu0\t\"getty 3wire\"\tvt100\toff secure\n"),
+	File("./etc/ttys", 0o644, "ttyv0\t\"getty Pc\"\txterm\tonifexists secure\nttyv1\t\"getty Pc\"\txterm\tonifexists secure\nttyu0\t\"getty 3wire\"\tvt100\toff secure\n"),
 	File("./etc/ssh/sshd_config", 0o644, "#PermitRootLogin no\n"),
 	Directory("./tmp", 0o1777),
 }
@@ -79,14 +79,17 @@ func WriteSets(dir string, extra ...Entry) error {
 
 // Package describes a .pkg file.
 type Package struct {
-	Name    string              `json:"name"`
-	Version string              `json:"version"`
-	ABI     string              `json:"abi,omitempty"`
-	Deps    map[string]struct{} `json:"deps,omitempty"`
-	Users   []string            `json:"users,omitempty"`
-	Scripts map[string]string   `json:"scripts,omitempty"`
-	Files   map[string]string   `json:"files"`
-	Entries []Entry             `json:"-"`
+	Name        string              `json:"name"`
+	Version     string              `json:"version"`
+	ABI         string              `json:"abi,omitempty"`
+	Deps        map[string]struct{} `json:"deps,omitempty"`
+	Needs       []string            `json:"shlibs_required,omitempty"`
+	Provides    []string            `json:"shlibs_provided,omitempty"`
+	Annotations map[string]string   `json:"annotations,omitempty"`
+	Users       []string            `json:"users,omitempty"`
+	Scripts     map[string]string   `json:"scripts,omitempty"`
+	Files       map[string]string   `json:"files"`
+	Entries     []Entry             `json:"-"`
 }
 
 // Write writes the package into dir.
@@ -102,9 +105,11 @@ func (p Package) Write(dir string) error {
 		return err
 	}
 	head := []Entry{File("+COMPACT_MANIFEST", 0o644, "{}"), File("+MANIFEST", 0o644, string(manifest))}
-	_, err = writeArchive(filepath.Join(dir, p.Name+"-"+p.Version+".pkg"), append(head, p.Entries...))
+	_, err = writeArchive(filepath.Join(dir, p.fileName()), append(head, p.Entries...))
 	return err
 }
+
+func (p Package) fileName() string { return p.Name + "-" + p.Version + ".pkg" }
 
 func writeArchive(file string, entries []Entry) ([]byte, error) {
 	var plain bytes.Buffer

@@ -15,34 +15,33 @@ import (
 // manifestsDir keeps each package's +MANIFEST, numbered in the order of installation.
 const manifestsDir = "var/db/pkg/manifests"
 
-// InstallPackages installs the wanted packages of a directory with their
-// dependencies and accounts, and returns them. It runs none of their code.
-func (w *World) InstallPackages(dir string, wanted []string, log io.Writer) ([]*Package, error) {
-	packages, err := choosePackages(dir, wanted)
+// InstallPackages installs package files in order, with their accounts. It runs none of their code.
+func (w *World) InstallPackages(files []string, log io.Writer) error {
+	packages, err := readPackages(files)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := errors.Join(checkABI(packages, w.Version()), checkConflicts(packages)); err != nil {
-		return nil, err
+	if err := errors.Join(checkABI(packages, w.Version()), checkConflicts(packages), w.checkBaseLibraries(packages)); err != nil {
+		return err
 	}
 	for i, p := range packages {
-		_, _ = fmt.Fprintf(log, "installing %s-%s\n", p.Name, p.Version)
+		_, _ = fmt.Fprintf(log, "installing %s\n", p.FullName())
 		if err := w.makeAccounts(p); err != nil {
-			return nil, fmt.Errorf("%s: %w", p.File, err)
+			return fmt.Errorf("%s: %w", p.FullName(), err)
 		}
-		if err := w.unpack(p.File, binaryPackage); err != nil {
-			return nil, err
+		if err := w.unpack(p.file, binaryPackage); err != nil {
+			return err
 		}
 		record := fmt.Sprintf("%s/%04d-%s.json", manifestsDir, i+1, p.Name)
 		err := errors.Join(w.copySamples(p), w.root.MkdirAll(manifestsDir, 0o755), w.root.WriteFile(record, p.manifest, 0o644))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", p.File, err)
+			return fmt.Errorf("%s: %w", p.FullName(), err)
 		}
 		if p.Scripts["post-install"] != "" {
 			_, _ = fmt.Fprintf(log, "%s has a post-install script, which was not run\n", p.Name)
 		}
 	}
-	return packages, nil
+	return nil
 }
 
 var userlandVersion = regexp.MustCompile(`(?m)^USERLAND_VERSION="(.+)"`)
@@ -56,18 +55,18 @@ func (w *World) Version() string {
 	return ""
 }
 
-func checkABI(packages []*Package, version string) error {
+func checkABI(packages []*pkgFile, version string) error {
 	major, _, _ := strings.Cut(version, ".")
 	for _, p := range packages {
 		abi := strings.Split(p.ABI, ":")
 		if major != "" && len(abi) > 1 && abi[1] != "*" && abi[1] != major {
-			return fmt.Errorf("%s is for %s, and the sets are FreeBSD %s", p.File, p.ABI, version)
+			return fmt.Errorf("%s is for %s, and the sets are FreeBSD %s", p.FullName(), p.ABI, version)
 		}
 	}
 	return nil
 }
 
-func checkConflicts(packages []*Package) error {
+func checkConflicts(packages []*pkgFile) error {
 	owners := map[string]string{}
 	for _, p := range packages {
 		for _, file := range p.paths() {
@@ -80,7 +79,7 @@ func checkConflicts(packages []*Package) error {
 	return nil
 }
 
-func (p *Package) paths() []string {
+func (p *pkgFile) paths() []string {
 	paths := slices.Sorted(maps.Keys(p.Files))
 	for i := range paths {
 		paths[i] = unescape(paths[i])
@@ -96,13 +95,16 @@ func unescape(text string) string {
 	return text
 }
 
-func (w *World) makeAccounts(p *Package) error {
+func (p *pkgFile) installScripts() string {
+	return unescape(p.Scripts["pre-install"] + "\n" + p.Scripts["install"] + "\n" + p.Scripts["post-install"])
+}
+
+func (w *World) makeAccounts(p *pkgFile) error {
 	accounts, err := w.loadAccounts()
 	if err != nil {
 		return err
 	}
-	script := p.Scripts["pre-install"] + "\n" + p.Scripts["install"] + "\n" + p.Scripts["post-install"]
-	added, err := accounts.runPw(unescape(script))
+	added, err := accounts.runPw(p.installScripts())
 	for _, name := range p.Groups {
 		err = errors.Join(err, accounts.addGroup(name, ""))
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+
+	"muster/netboot-image/archive"
 )
 
 // chownByName gives files the owners that the image's own accounts name. The
@@ -39,7 +41,7 @@ func (w *World) SetOwners(spec string) error {
 	var entries []*tar.Header
 	convert := exec.Command("bsdtar", "-cf", "-", "--format", "gnutar", "@"+absolute)
 	convert.Dir = w.root.Name()
-	err = readTar(convert, func(entry *tar.Header, _ io.Reader) error {
+	err = archive.ReadOutput(convert, func(entry *tar.Header, _ io.Reader) error {
 		name, err := entryPath(entry.Name)
 		entry.Name = relocate(name)
 		entries = append(entries, entry)

@@ -8,7 +8,7 @@ import (
 
 // copySamples does the work of the ports' @sample keyword: a package's
 // FILE.sample under etc becomes FILE, unless there is one.
-func (w *World) copySamples(p *Package) error {
+func (w *World) copySamples(p *pkgFile) error {
 	for _, file := range p.paths() {
 		sample, err := entryPath(file)
 		if err != nil {

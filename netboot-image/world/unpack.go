@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path"
+	"slices"
 	"strings"
 	"syscall"
+
+	"muster/netboot-image/archive"
 )
 
 // source is the kind of an archive.
@@ -53,13 +57,13 @@ func (w *World) unpack(file string, kind source) error {
 	if err := bsdtar.Start(); err != nil {
 		return err
 	}
-	buffered := bufio.NewWriterSize(pipe, pipeBuffer)
-	u := unpacking{world: w, source: kind, out: tar.NewWriter(buffered), buffer: make([]byte, pipeBuffer), links: links}
-	if err = readArchive(file, u.pass); err == nil {
+	buffered := bufio.NewWriterSize(pipe, archive.PipeBuffer)
+	u := unpacking{world: w, source: kind, out: tar.NewWriter(buffered), buffer: make([]byte, archive.PipeBuffer), links: links}
+	if err = archive.Read(file, u.pass); err == nil {
 		err = errors.Join(u.out.Close(), buffered.Flush())
 	}
 	_ = pipe.Close()
-	if failure := explain(bsdtar.Wait(), complaint.String()); err == nil || errors.Is(err, syscall.EPIPE) {
+	if failure := archive.Explain(bsdtar.Wait(), complaint.String()); err == nil || errors.Is(err, syscall.EPIPE) {
 		err = failure
 	}
 	if err == nil {
@@ -159,4 +163,12 @@ func (u *unpacking) ownedByName(entry *tar.Header) bool {
 	plainUser := entry.Uname == "" || entry.Uname == "root" && entry.Uid == 0
 	plainGroup := entry.Gname == "" || entry.Gname == "wheel" && entry.Gid == 0
 	return !plainUser || !plainGroup
+}
+
+// entryPath turns an archive's name for a file into a path below the root.
+func entryPath(name string) (string, error) {
+	if slices.Contains(strings.Split(name, "/"), "..") {
+		return "", fmt.Errorf("the path %q leads out of the image", name)
+	}
+	return path.Clean("./" + name), nil
 }
