@@ -42,6 +42,7 @@ type Options struct {
 	Owner    *os.File  // if set, the lab ends when the other end of this pipe is closed
 	Wired    bool      // gives each node a BMC
 	FreeBSD  FreeBSD
+	Empty    bool // makes only the switch, for a test that brings its own head
 }
 
 func (o Options) say(format string, args ...any) {
@@ -91,6 +92,9 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	}
 	if err := l.startOuter(ctx, options.Owner); err != nil {
 		return err
+	}
+	if options.Empty {
+		return os.WriteFile(l.path("kind"), []byte(Namespace), 0o644)
 	}
 	kind, err := l.setUpHead(ctx, options)
 	if err != nil {

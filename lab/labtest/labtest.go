@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -70,6 +71,9 @@ func Start(t *testing.T, options lab.Options) *Lab {
 	if err := l.Up(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
+	if options.Empty {
+		return &Lab{Lab: l}
+	}
 	return Attach(t, l)
 }
 
@@ -127,6 +131,13 @@ func (l *Lab) On(node string) Shell {
 // Outer gives a shell in the outer namespace, which holds the switch. There `machine on|off ID` switches power.
 func (l *Lab) Outer() Shell {
 	return Shell{func(ctx context.Context, script string) *exec.Cmd { return l.InOuter(ctx, "sh", "-ec", script) }}
+}
+
+// Through gives a shell behind a command of the outer namespace that runs its further arguments.
+func (l *Lab) Through(argv ...string) Shell {
+	return Shell{func(ctx context.Context, script string) *exec.Cmd {
+		return l.InOuter(ctx, slices.Concat(argv, []string{"sh", "-ec", script})...)
+	}}
 }
 
 // Try runs a script and gives all that it printed, trimmed.
