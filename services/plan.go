@@ -11,7 +11,7 @@ import (
 
 // Plan is everything that a site asks of the head.
 type Plan struct {
-	Steps []Step // in the order of All
+	Steps []Step // in the order of All, behind the step Systemd if the head has one
 	// Unrendered has the error of each service, or part of one, that could not be rendered. Its files stay as they are.
 	Unrendered map[string]error
 }
@@ -45,6 +45,9 @@ func Render(site *racks.Site, keys *secrets.Store) Plan {
 			plan.Steps[i], others = Step{rendered, definition.Name, definition.After}, append(others, rendered)
 		}
 		in.Others, in.Incomplete = others, len(plan.Unrendered) > 0
+	}
+	if site.Platform.Units != "" {
+		return plan.withDropIns(site.Platform.Units)
 	}
 	return plan
 }

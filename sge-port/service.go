@@ -46,17 +46,21 @@ func render(site *racks.Site) (service.Service, error) {
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
 		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
 			Path: site.State.SchedulerDescription(), Data: describe(site),
-			NeedsRestart: func(old, updated []byte) bool { return saysMunge(old) != saysMunge(updated) },
+			NeedsRestart: func(old, updated []byte) bool {
+				// Before the first apply, Debian's package may have started a qmaster on a cell of its own.
+				return saysMunge(old) != saysMunge(updated) || (len(old) == 0 && platform.SGETools != "")
+			},
 		}),
 		Prepare: func(ctx context.Context) error {
 			if platform.SGETools != "" {
-				if _, err := command.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, site.Head.Name); err != nil {
+				if _, err := command.Run(ctx, "sh", "-c", makeCell, "make-cell", platform.SGERoot, platform.SGETools, platform.SGEDefaults, site.Head.Name); err != nil {
 					return err
 				}
 			}
 			return setSecurityMode(ctx, site)
 		},
 		Daemons: []string{platform.Qmaster.Name},
+		Unit:    platform.QmasterUnit,
 		Alive:   CellOf(site).alive,
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
 			return sync(ctx, site, dryRun, report)

@@ -8,8 +8,8 @@ type Scheduling struct {
 	SGECommon string
 	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
 	SGETools string
-	// QmasterUnitFile, if the init system needs one, has qmaster start after munged.
-	QmasterUnitFile string
+	// QmasterUnit is what qmaster's systemd unit lacks.
+	QmasterUnit string
 	// SGEDefaults, where qmaster is not our build, is the script that each Grid Engine command reads first.
 	SGEDefaults string
 	// Munge's Config is its key.
@@ -32,16 +32,26 @@ var freeBSDScheduling = Scheduling{
 	SGEState:   []string{"/var/db/sge/default", "/var/spool/gridengine/qmaster"},
 }
 
+// Debian's init script looks for a pid file that qmaster never writes, so it says that it has stopped qmaster and has not.
+const (
+	debianStopQmaster = "/sbin/start-stop-daemon --stop --quiet --oknodo --retry 60 --name sge_qmaster --pidfile /var/spool/gridengine/qmaster/qmaster.pid"
+	debianQmasterUnit = `# The init script cannot stop qmaster, and its unit would stay active after qmaster has died.
+KillMode=control-group
+RemainAfterExit=no
+# One that was started by hand, or that outlived an earlier stop, would keep the port.
+ExecStartPre=-` + debianStopQmaster + "\n"
+)
+
 var debianScheduling = Scheduling{
-	Qmaster:         Daemon{Name: "gridengine-master"},
-	SGERoot:         "/var/lib/gridengine",
-	SGECommon:       "/var/lib/gridengine/default/common",
-	SGETools:        "/usr/lib/gridengine",
-	QmasterUnitFile: "/etc/systemd/system/gridengine-master.service.d/muster.conf",
-	SGEDefaults:     "/etc/default/gridengine",
-	Munge:           Daemon{"munge", "/etc/munge/munge.key"},
-	MungeUser:       "munge",
-	NTP:             Daemon{"chrony", "/etc/chrony/conf.d/muster.conf"},
-	NTPProgram:      "chronyd",
-	SGEState:        []string{"/var/lib/gridengine/default", "/var/spool/gridengine"},
+	Qmaster:     Daemon{Name: "gridengine-master"},
+	SGERoot:     "/var/lib/gridengine",
+	SGECommon:   "/var/lib/gridengine/default/common",
+	SGETools:    "/usr/lib/gridengine",
+	QmasterUnit: debianQmasterUnit,
+	SGEDefaults: "/etc/default/gridengine",
+	Munge:       Daemon{"munge", "/etc/munge/munge.key"},
+	MungeUser:   "munge",
+	NTP:         Daemon{"chrony", "/etc/chrony/conf.d/muster.conf"},
+	NTPProgram:  "chronyd",
+	SGEState:    []string{"/var/lib/gridengine/default", "/var/spool/gridengine"},
 }

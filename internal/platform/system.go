@@ -5,6 +5,10 @@ type System struct {
 	SiteDir, StateDir string
 	// Control gives the command for enable, status, restart, reload or stop.
 	Control func(verb, daemon string) []string
+	// Units is the directory of the admin's systemd units, on a head that has systemd.
+	Units string
+	// DnsmasqDefaults, if there is one, is the script of settings that dnsmasq's unit reads.
+	DnsmasqDefaults string
 	// AddUser gives the commands that make an account with its group and home.
 	AddUser func(name, uid, fullName string) [][]string
 	// RemoveUser, followed by a name, is the command that deletes an account and its group, and no file.
@@ -25,7 +29,13 @@ var freeBSDSystem = System{
 
 var debianSystem = System{
 	SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
-	Control: func(verb, daemon string) []string { return []string{"systemctl", verb, daemon} },
+	Control: func(verb, daemon string) []string {
+		if verb == "stop" && daemon == debianScheduling.Qmaster.Name { // a head that is being rebuilt has no drop-in yet
+			return []string{"sh", "-c", "systemctl stop " + daemon + " && " + debianStopQmaster}
+		}
+		return []string{"systemctl", verb, daemon}
+	},
+	Units: "/etc/systemd/system", DnsmasqDefaults: "/etc/default/dnsmasq",
 	AddUser: func(name, uid, fullName string) [][]string {
 		return [][]string{
 			{"groupadd", "-f", "-g", uid, name},

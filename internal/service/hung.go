@@ -25,9 +25,18 @@ func Hung(daemon string) error { return fmt.Errorf("%s %w", daemon, ErrHung) }
 // Answers gives a probe that sends a question, if there is one, and fails with ErrHung unless something comes back.
 // Listening cannot tell, since the kernel accepts connections for a stopped process.
 func Answers(daemon, network string, address netip.AddrPort, question []byte) func(context.Context) error {
+	return answers(daemon, network, address.String(), question)
+}
+
+// SocketAnswers asks as Answers does, on a Unix socket.
+func SocketAnswers(ctx context.Context, daemon, path, question string) error {
+	return answers(daemon, "unix", path, []byte(question))(ctx)
+}
+
+func answers(daemon, network, address string, question []byte) func(context.Context) error {
 	return func(ctx context.Context) error {
 		deadline := time.Now().Add(SilenceLimit)
-		connection, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address.String())
+		connection, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address)
 		if err != nil {
 			return HungIfTimeout(daemon, err)
 		}

@@ -22,12 +22,16 @@ type Service struct {
 	Check func(ctx context.Context, staged func(path string) string) error
 	// Prepare makes what the daemons need beside Files. It runs before each start or reload.
 	Prepare func(ctx context.Context) error
-	// Daemons start in this order. Changed files concern the last one.
+	// Daemons start in this order. Changed files concern the last one. Under systemd each gets a drop-in; see services/systemd.go.
 	Daemons []string
-	// Alive fails unless the last daemon answers. Without it, apply asks the init system.
+	// Unit has more lines for the section [Service] of the last daemon's drop-in.
+	Unit string
+	// Alive fails unless the last daemon answers. Without it apply uses Answers, or else asks the init system.
 	Alive func(ctx context.Context) error
-	// Answers fails with ErrHung if the last daemon runs and says nothing. Its other errors are ignored.
+	// Answers fails with ErrHung if the last daemon runs and says nothing. Beside Alive, its other errors are ignored.
 	Answers func(ctx context.Context) error
+	// Reread, for a service with no daemon of its own, is the reload that its changed files ask for.
+	Reread func(ctx context.Context) error
 	// Sync changes what is kept inside a running daemon, and reports each change.
 	Sync func(ctx context.Context, dryRun bool, report func(change string)) error
 

@@ -27,9 +27,6 @@ func render(site *racks.Site, keys *secrets.Store) service.Service {
 		return munged
 	}
 	munged.Files = []service.File{{Path: platform.Munge.Config, Data: key, Mode: 0o600, OnChange: service.Restart}}
-	if platform.QmasterUnitFile != "" {
-		munged.Files = append(munged.Files, service.File{Path: platform.QmasterUnitFile, Data: []byte(service.Banner + "[Unit]\nWants=munge.service\nAfter=munge.service\n")})
-	}
 	// munged refuses a key that another account owns or could replace.
 	munged.Prepare = func(context.Context) error {
 		dir := filepath.Dir(platform.Munge.Config)

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,14 @@ import (
 	"muster/services"
 )
 
-// startLimit allows for a qmaster that reads a large spool.
-const startLimit = time.Minute
+const (
+	// startLimit allows for a qmaster that reads a large spool.
+	startLimit = time.Minute
+	// reloadLimit is how long a running daemon may refuse connections, as while it reloads, before it counts as down.
+	reloadLimit = 5 * time.Second
+	// exitLimit is shorter than systemd's pause before it starts a daemon again.
+	exitLimit = services.RestartPause / 2
+)
 
 var verbs = map[service.Action]string{service.Reload: "reload", service.Restart: "restart"}
 
@@ -54,9 +61,8 @@ func (r *run) updateDaemons(ctx context.Context, wanted services.Step, report fu
 	restartRest := false // a daemon registers with those before it
 	for i, daemon := range wanted.Daemons {
 		isLast := i == len(wanted.Daemons)-1
-		alive := probe(r.site, wanted, i)
 		action, message := service.Nothing, ""
-		if err := alive(ctx); errors.Is(err, service.ErrHung) {
+		if err := checkDaemon(ctx, r.site, wanted, i); errors.Is(err, service.ErrHung) {
 			return leftHung(r.site, daemon, err)
 		} else if err != nil {
 			action, message, restartRest = service.Restart, daemon+" is not running: start", true
@@ -76,28 +82,63 @@ func (r *run) updateDaemons(ctx context.Context, wanted services.Step, report fu
 		if err := r.control(ctx, wanted, action, daemon); err != nil {
 			return fmt.Errorf("%s failed to %s; the next apply tries again: %w", daemon, verbs[action], err)
 		}
-		if err := service.Await(ctx, startLimit, alive); err != nil {
+		if err := awaitDaemon(ctx, r.site, wanted, i, startLimit); err != nil {
 			return fmt.Errorf("%s is down after a %s; see its log, and the next apply tries again: %w", daemon, verbs[action], err)
 		}
 	}
 	if r.DryRun {
 		return nil
 	}
+	if wanted.Reread != nil && r.pendingReload(wanted) != service.Nothing {
+		if err := wanted.Reread(ctx); err != nil {
+			return err
+		}
+	}
 	return r.clearPendingReload(wanted)
 }
 
-// probe gives the test of whether the service's ith daemon is up.
-func probe(site *racks.Site, wanted services.Step, i int) func(context.Context) error {
-	alive := func(ctx context.Context) error {
-		_, err := command.Run(ctx, site.Platform.Control("status", wanted.Daemons[i])...)
+// checkDaemon fails unless the service's ith daemon is up, or is about to be.
+func checkDaemon(ctx context.Context, site *racks.Site, wanted services.Step, i int) error {
+	err := probe(ctx, site, wanted, i)
+	if err == nil || errors.Is(err, service.ErrHung) || status(ctx, site, wanted.Daemons[i]) != nil {
 		return err
 	}
-	if i < len(wanted.Daemons)-1 {
-		return alive
-	} else if wanted.Alive != nil {
-		alive = wanted.Alive
+	return awaitDaemon(ctx, site, wanted, i, reloadLimit)
+}
+
+// awaitDaemon waits until the service's ith daemon answers. systemd knows when one has exited, which ends the wait,
+// and what it last logged. Asking it also keeps another program on the daemon's port from passing for the daemon.
+func awaitDaemon(ctx context.Context, site *racks.Site, wanted services.Step, i int, limit time.Duration) error {
+	var exited error
+	err := service.Await(ctx, limit, func(ctx context.Context) error {
+		err := probe(ctx, site, wanted, i)
+		if site.Platform.Units != "" {
+			exited = service.Await(ctx, exitLimit, func(ctx context.Context) error { return status(ctx, site, wanted.Daemons[i]) })
+		}
+		if exited != nil {
+			return nil
+		}
+		return err
+	})
+	return cmp.Or(exited, err)
+}
+
+// probe tests once whether the service's ith daemon is up.
+func probe(ctx context.Context, site *racks.Site, wanted services.Step, i int) error {
+	switch {
+	case i < len(wanted.Daemons)-1 || (wanted.Alive == nil && wanted.Answers == nil):
+		return status(ctx, site, wanted.Daemons[i])
+	case wanted.Alive == nil:
+		return wanted.Answers(ctx)
+	default:
+		return unlessHung(wanted, wanted.Alive)(ctx)
 	}
-	return unlessHung(wanted, alive)
+}
+
+// status fails unless the init system says that the daemon runs.
+func status(ctx context.Context, site *racks.Site, daemon string) error {
+	_, err := command.Run(ctx, site.Platform.Control("status", daemon)...)
+	return err
 }
 
 func (r *run) control(ctx context.Context, wanted services.Step, action service.Action, daemon string) error {

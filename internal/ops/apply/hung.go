@@ -50,7 +50,7 @@ func Stopped(ctx context.Context, site *racks.Site) (daemons []string, err error
 	for n, needed := range wanted.Steps {
 		probes.Go(func() {
 			for i, daemon := range needed.Daemons {
-				if err := probe(site, needed, i)(ctx); errors.Is(err, service.ErrHung) {
+				if err := checkDaemon(ctx, site, needed, i); errors.Is(err, service.ErrHung) {
 					hung[n] = leftHung(site, daemon, err)
 				} else if err != nil {
 					down[n] = append(down[n], daemon)

@@ -2,6 +2,7 @@ package servicetest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"muster/internal/service"
@@ -17,7 +18,9 @@ func summary(site *racks.Site, step services.Step) string {
 			fmt.Fprintf(&text, "%s: %s\n", label, value)
 		}
 	}
-	line("after", strings.Join(step.After, ", "))
+	// The plan puts every daemon after the drop-ins, which is not the service's doing.
+	after := slices.DeleteFunc(slices.Clone(step.After), func(name string) bool { return name == services.Systemd })
+	line("after", strings.Join(after, ", "))
 	line("daemons", strings.Join(step.Daemons, ", "))
 	line("functions", functions(step.Service))
 	line("owns", step.Owns)
