@@ -15,7 +15,7 @@ func init() { register(imageCommand) }
 
 func imageCommand() *cobra.Command {
 	return parent("image", "Build netboot images and choose which nodes boot them",
-		imageBuildCommand(), imageFetchCommand(), imageToolCommand(), imageListCommand(), imagePathCommand(), imageDiffCommand(),
+		imageBuildCommand(), imageFetchCommand(), imageToolCommand(), imageListCommand(), imagePathCommand(), imageDiffCommand(), imageAuditCommand(),
 		addEditFlags(imageUseCommand()), addEditFlags(imageRollbackCommand()), imageRemoveCommand())
 }
 
