@@ -37,10 +37,9 @@ func checkDHCP(_ context.Context, site *racks.Site) service.Finding {
 	leases, _ := os.ReadFile(site.State.DHCPHosts())
 	listed := map[string]bool{}
 	for line := range strings.Lines(string(leases)) {
-		mac, _, _ := strings.Cut(line, ",")
-		listed[mac] = true
+		listed[line] = true
 	}
-	if missing := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return listed[node.MAC.String()] }); len(missing) > 0 {
+	if missing := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return listed[leaseLine(node)] }); len(missing) > 0 {
 		return service.Fail("no lease for "+racks.Fold(missing), service.Reapply)
 	}
 	return service.Pass("the port is open, and every node has a lease")
@@ -56,6 +55,9 @@ func checkImages(_ context.Context, site *racks.Site) service.Finding {
 	}
 	if bare := slices.DeleteFunc(slices.Clone(site.Nodes), func(node *racks.Node) bool { return node.Image != "" }); len(bare) > 0 {
 		return service.Warn("no image to boot for "+racks.Fold(bare), "run `muster image build`, then `muster image use`")
+	}
+	if warnings := service.LoaderWarnings(site); len(warnings) > 0 {
+		return service.Warn(strings.Join(warnings, "; "), "build the image again with `muster image build`")
 	}
 	return service.Pass("each image in use has its loaders and kernel")
 }

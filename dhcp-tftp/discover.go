@@ -3,12 +3,8 @@ package dhcptftp
 import (
 	"bufio"
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 	"net/netip"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -31,26 +27,20 @@ type UnknownMAC struct {
 }
 
 // UnknownMACs lists the unknown machines that have asked since a time, in the order in which they were switched on.
-func UnknownMACs(site *racks.Site, since time.Time) ([]UnknownMAC, error) {
-	var logs []io.Reader
-	// logrotate and newsyslog give the last log different names.
-	for _, path := range []string{LogFile + ".1", LogFile + ".0", LogFile} {
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) && path != LogFile {
-			continue
-		} else if err != nil {
-			return nil, fmt.Errorf("dnsmasq's log, which only root reads and `muster apply` starts: %w", err)
-		}
-		defer func() { _ = file.Close() }()
-		logs = append(logs, file)
-	}
-	return readUnknownMACs(io.MultiReader(logs...), site, since, time.Now())
+func UnknownMACs(site *racks.Site, since time.Time) (found []UnknownMAC, err error) {
+	err = readLog(func(log io.Reader) error {
+		found, err = readUnknownMACs(log, site, since, time.Now())
+		return err
+	})
+	return found, err
 }
 
 func readUnknownMACs(log io.Reader, site *racks.Site, since, now time.Time) ([]UnknownMAC, error) {
 	known := make(map[racks.MAC]bool, len(site.Nodes))
 	for _, node := range site.Nodes {
-		known[node.MAC] = true
+		for _, mac := range node.MACs() {
+			known[mac] = true
+		}
 	}
 	asking := map[racks.MAC]*UnknownMAC{}
 	lines := bufio.NewScanner(log)
@@ -67,7 +57,7 @@ func readUnknownMACs(log io.Reader, site *racks.Site, since, now time.Time) ([]U
 				asking[message.mac] = unknownMAC
 			}
 			unknownMAC.Last, unknownMAC.Requests = message.time, unknownMAC.Requests+1
-		case message.kind == "ACK" && message.hasRemark:
+		case message.kind == "ACK" && message.remark != "":
 			// The remark is a name, so it was a node then, such as a board that has since been swapped out.
 			delete(asking, message.mac)
 		case unknownMAC != nil && (message.kind == "OFFER" || message.kind == "ACK") && site.Network.Pool.Contains(message.address):
@@ -90,14 +80,13 @@ type dhcpLine struct {
 	kind    string
 	address netip.Addr
 	mac     racks.MAC
-
-	hasRemark bool
+	remark  string
 }
 
 func parseDHCPLine(line string, now time.Time) (message dhcpLine, ok bool) {
 	prefix, rest, _ := strings.Cut(line, "]: ")
 	rest, isDHCP := strings.CutPrefix(rest, "DHCP")
-	if !isDHCP || len(prefix) < len(time.Stamp) {
+	if !isDHCP {
 		return message, false
 	}
 	message.kind, rest, _ = strings.Cut(rest, "(")
@@ -108,12 +97,8 @@ func parseDHCPLine(line string, now time.Time) (message dhcpLine, ok bool) {
 	if address, err := netip.ParseAddr(fields[1]); err == nil && len(fields) > 2 {
 		message.address, fields = address, fields[1:]
 	}
-	stamp, timeErr := time.Parse(time.Stamp, prefix[:len(time.Stamp)])
-	// The log has no years, so a date ahead of today is last year's.
-	for year := now.Year(); message.time.IsZero() || message.time.Sub(now) > 24*time.Hour; year-- {
-		message.time = time.Date(year, stamp.Month(), stamp.Day(), stamp.Hour(), stamp.Minute(), stamp.Second(), 0, now.Location())
-	}
-	mac, macErr := racks.ParseMAC(fields[1])
-	message.mac, message.hasRemark = mac, len(fields) > 2
-	return message, timeErr == nil && macErr == nil
+	mac, err := racks.ParseMAC(fields[1])
+	message.mac, message.remark = mac, strings.Join(fields[2:], " ")
+	message.time, ok = parseLogTime(prefix, now)
+	return message, ok && err == nil
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"fmt"
 	"net/netip"
 	"os"
 
@@ -31,14 +30,19 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 	}
 	leases := []byte(service.Banner)
 	for _, node := range site.Nodes {
-		leases = fmt.Appendf(leases, "%s,%s,%s\n", node.MAC, node.IP, node.Name)
+		leases = append(leases, leaseLine(node)...)
 	}
 	settings := struct {
 		*racks.Site
 		Log                       string
 		LeaseLimit, TransferLimit int
+		MTU, LoaderOption         int
 		Roots                     []*root
-	}{Site: site, Log: LogFile, LeaseLimit: 2 * racks.MaxNodes, TransferLimit: 2000, Roots: roots}
+		Link                      service.Link
+	}{
+		Site: site, Log: LogFile, LeaseLimit: 2 * racks.MaxNodes, TransferLimit: 2000,
+		MTU: service.EthernetMTU, LoaderOption: service.LoaderOption, Roots: roots, Link: service.HeadLink(site),
+	}
 	config := site.Platform.Dnsmasq.Config
 	return service.Service{
 
@@ -56,6 +60,14 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 		Alive:   service.Listening(site.Network.Head, 53),
 		Answers: service.Answers("dnsmasq", "udp", netip.AddrPortFrom(site.Network.Head, 53), versionQuestion()),
 	}, nil
+}
+
+// leaseLine has both of a node's MACs, since only then does dnsmasq take the address from one to give it to the other.
+func leaseLine(node *racks.Node) (line string) {
+	for _, mac := range node.MACs() {
+		line += mac.String() + ","
+	}
+	return line + node.IP.String() + "," + node.Name + "\n"
 }
 
 // versionQuestion is one that dnsmasq answers itself, with no other server's help.

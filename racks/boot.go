@@ -13,12 +13,16 @@ type Boot struct {
 	Image      string       `toml:"image"`
 	Layout     string       `toml:"layout"`
 	NFSServers []netip.Addr `toml:"nfs_servers"` // the head alone if empty
+	// JumboFrames is for a server that muster cannot look at, as it does at the head.
+	JumboFrames bool `toml:"jumbo_frames"`
+	Loader
 }
 
 // Group is a [groups.NAME] table.
 type Group struct {
 	Image  string `toml:"image"`
 	Layout string `toml:"layout"`
+	Loader
 }
 
 // ImagesInUse lists the images that some node is set to boot.
@@ -52,7 +56,7 @@ func (s *Settings) checkBoot() error {
 			return fmt.Errorf("boot.nfs_servers: %s is not a host address of %s", server, s.Network.CIDR)
 		}
 	}
-	if err := s.checkChoice(Group{Image: s.Boot.Image, Layout: s.Boot.Layout}); err != nil {
+	if err := s.checkChoice(Group{Image: s.Boot.Image, Layout: s.Boot.Layout, Loader: s.Boot.Loader}); err != nil {
 		return fmt.Errorf("[boot]: %w", err)
 	}
 	return nil
@@ -61,6 +65,9 @@ func (s *Settings) checkBoot() error {
 func (s *Settings) checkChoice(choice Group) error {
 	if choice.Layout != "" && !s.hasLayout(choice.Layout) {
 		return fmt.Errorf("there is no [layouts.%s]", choice.Layout)
+	}
+	if err := choice.check(); err != nil {
+		return err
 	}
 	if choice.Image == "" {
 		return nil

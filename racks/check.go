@@ -44,6 +44,9 @@ func (s *Site) check() error {
 			return node.fault("%s: %w", node.Name, err)
 		}
 		err := macs.take("the MAC", node.MAC, node)
+		if both := node.MACs(); err == nil && len(both) > 1 {
+			err = macs.take("the MAC", both[1], node)
+		}
 		if err == nil {
 			err = names.take("the name", node.Name, node)
 		}
@@ -60,6 +63,9 @@ func (s *Site) check() error {
 func (s *Site) checkNode(node *Node) error {
 	if node.Name == s.Head.Name {
 		return fmt.Errorf("that is the head's name")
+	}
+	if both := node.MACs(); len(both) > 1 && both[0] == both[1] {
+		return fmt.Errorf("mac and %s are both %s", secondMAC, node.MAC)
 	}
 	if node.Unit != 0 && node.Rack == 0 {
 		return fmt.Errorf("unit %d needs a rack", node.Unit)

@@ -17,6 +17,7 @@ var optionalColumns = map[string]func(string) (string, error){
 	"bmc":            cleanBMC,
 	"outlet":         cleanOutlets,
 	"console":        cleanPort,
+	secondMAC:        cleanMAC,
 	"height":         cleanHeight,
 }
 

@@ -13,6 +13,28 @@ type MAC [6]byte
 // String gives the canonical form that muster writes: lower case, with colons.
 func (m MAC) String() string { return net.HardwareAddr(m[:]).String() }
 
+// secondMAC is the column of another port from which a node may boot.
+const secondMAC = "second_mac"
+
+// MACs gives the node's MAC, and then its second one if it has one.
+func (n *Node) MACs() []MAC {
+	if cell := n.extra[secondMAC]; cell != "" {
+		second, _ := ParseMAC(cell) // Set has checked it
+		return []MAC{n.MAC, second}
+	}
+	return []MAC{n.MAC}
+}
+
+// HasMAC says whether one of the node's MACs is this one, in its canonical form.
+func (n *Node) HasMAC(mac string) bool {
+	return mac != "" && (mac == n.MAC.String() || mac == n.extra[secondMAC])
+}
+
+func cleanMAC(text string) (string, error) {
+	mac, err := ParseMAC(text)
+	return mac.String(), err
+}
+
 // ParseMAC reads six groups of one or two digits, three groups of four, two of
 // six, or twelve digits in a row. Addresses that no machine can have are refused.
 func ParseMAC(text string) (MAC, error) {

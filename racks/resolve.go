@@ -24,6 +24,7 @@ type Profile struct {
 	Wipe       bool // diskprep may take a disk that is not its own
 	Diskless   bool // it is meant to run in RAM
 	Mounts     []Mount
+	Loader     Loader
 }
 
 // Resolve fills in each node's Resolved. Load does so, and the methods that change a site keep it up to date.
@@ -51,6 +52,7 @@ func (s *Site) newProfile(key string, node *Node) *Profile {
 	var inherited Group // each setting from the first group that has it
 	for _, name := range node.Groups {
 		inherited.Image, inherited.Layout = cmp.Or(inherited.Image, s.Groups[name].Image), cmp.Or(inherited.Layout, s.Groups[name].Layout)
+		inherited.Loader = inherited.over(s.Groups[name].Loader)
 	}
 	profile := &Profile{
 		Key: key, Groups: node.Groups, Image: cmp.Or(inherited.Image, s.Boot.Image),
@@ -58,6 +60,7 @@ func (s *Site) newProfile(key string, node *Node) *Profile {
 		Wipe:     node.Get("wipe") == "yes",
 		Diskless: slices.Contains(s.Health.Diskless, "all") || shareOne(s.Health.Diskless, node.Groups),
 		Mounts:   slices.DeleteFunc(slices.Clone(s.Mounts), func(mount Mount) bool { return !mount.appliesTo(node.Groups) }),
+		Loader:   inherited.over(s.Boot.Loader),
 	}
 	if layout, declared := s.Layouts[profile.LayoutName]; declared {
 		profile.Layout = layout

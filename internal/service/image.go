@@ -16,6 +16,9 @@ func CheckImage(site *racks.Site, name string) error {
 	if _, err := os.Stat(site.State.ImageRoot(name)); err != nil {
 		return fmt.Errorf("no such image: %s; `muster image list` shows what there is", name)
 	}
+	if err := CheckDrivers(site, name, site.NodesBooting(name)); err != nil {
+		return err
+	}
 	return CheckImageMunge(site, name)
 }
 

@@ -21,6 +21,7 @@ func readDhcpd(r *reader, text string) error {
 	r.table.Columns = []string{"name", "mac", "ip"}
 	var opened []int // the line of each open brace
 	var host *dhcpdHost
+	rows := map[string]int{} // by name and address
 	for s := range dhcpdStatements(text) {
 		var err error
 		switch {
@@ -56,7 +57,7 @@ func readDhcpd(r *reader, text string) error {
 			err = r.fault(s.line, "a } has no { before it")
 		case s.end == '}':
 			if host != nil && host.depth == len(opened) {
-				err, host = host.addTo(r), nil
+				err, host = host.addTo(r, rows), nil
 			}
 			opened = opened[:len(opened)-1]
 		}
@@ -114,12 +115,21 @@ func (h *dhcpdHost) once(r *reader, line int, statement string) error {
 	return nil
 }
 
-func (h *dhcpdHost) addTo(r *reader) error {
+func (h *dhcpdHost) addTo(r *reader, rows map[string]int) error {
 	if h.mac == "" {
 		r.note(h.line, "skipped host %s: it has no hardware ethernet", h.label)
 		return nil
 	}
-	return r.add(h.line, shortName(cmp.Or(h.hostName, h.label)), h.mac, h.ip)
+	name := shortName(cmp.Or(h.hostName, h.label))
+	// dhcpd takes one MAC in a declaration, so a machine with two ports has two declarations.
+	if i, seen := rows[name+" "+h.ip]; seen && h.ip != "" && len(r.table.Rows[i].Cells) == 3 && !strings.EqualFold(r.table.Rows[i].Cells[1], h.mac) {
+		r.note(h.line, "took %s as the second MAC of %s, since it has the same name and address", h.mac, name)
+		r.table.Columns = append(r.table.Columns[:3], "second_mac")
+		r.table.Rows[i].Cells = append(r.table.Rows[i].Cells, h.mac)
+		return nil
+	}
+	rows[name+" "+h.ip] = len(r.table.Rows)
+	return r.add(h.line, name, h.mac, h.ip)
 }
 
 func unquote(word string) string { return strings.Trim(word, `"`) }

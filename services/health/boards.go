@@ -36,11 +36,12 @@ func noteBoards(site *racks.Site, report func(string)) error {
 
 func (r Records) noteSwaps(site *racks.Site, now time.Time, report func(string)) {
 	for _, node := range site.Nodes {
-		if record, mac := r.Of(node, now), node.MAC.String(); record.MAC != mac {
-			record.Add(now, Swap, fmt.Sprintf("board %s replaces %s", mac, record.MAC))
-			record.MAC = mac
+		record := r.Of(node, now)
+		if !node.HasMAC(record.MAC) {
+			record.Add(now, Swap, fmt.Sprintf("board %s replaces %s", node.MAC, record.MAC))
 			report("note the new board of " + node.Name)
 		}
+		record.MAC = node.MAC.String()
 	}
 }
 

@@ -73,6 +73,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 			return false, err
 		}
 	}
+	r.warn(service.LoaderWarnings(site))
 	if err := accounts.CheckUsers(ctx, site); err != nil {
 		return false, err
 	}

@@ -16,12 +16,13 @@ const (
 	Powered
 	DHCP   // dnsmasq gave it its address
 	Loader // it fetched the loader by TFTP
+	Kernel // its kernel answers; only LastReached tells this from Loader
 	SSH    // its sshd answers
 	Execd  // its execd answers, and qmaster knows
 )
 
 // StageNames is indexed by Stage.
-var StageNames = []string{"nothing", "power", "dhcp", "loader", "ssh", "execd"}
+var StageNames = []string{"nothing", "power", "dhcp", "loader", "kernel", "ssh", "execd"}
 
 func (s Stage) String() string { return StageNames[s] }
 

@@ -143,5 +143,12 @@ func checkImages(site *racks.Site, nodes []*racks.Node) error {
 			checked[image] = true
 		}
 	}
+	// A node's groups may bring a driver, whichever way it gets its image.
+	for _, image := range site.ImagesInUse() {
+		booting := slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return node.Image != image })
+		if err := service.CheckDrivers(site, image, booting); err != nil {
+			return err
+		}
+	}
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 // they wrote, so it cannot go stale, and is there after any release's apply.
 type inForce struct {
 	nodeconf.Served
-	macs map[string]string // by name; empty unless muster runs DHCP
+	macs, secondMACs map[string]string // by name; empty unless muster runs DHCP
 }
 
 func readInForce(site *racks.Site) (*inForce, error) {
@@ -36,7 +36,7 @@ func readInForce(site *racks.Site) (*inForce, error) {
 	if _, err := os.Stat(site.State.SchedulerDescription()); err == nil && site.Services.Scheduler {
 		served.Scheduler = true // jobs can wait in a site with no nodes
 	}
-	live := &inForce{served, map[string]string{}}
+	live := &inForce{served, map[string]string{}, map[string]string{}}
 	if !site.Services.Dnsmasq {
 		return live, nil
 	}
@@ -45,8 +45,11 @@ func readInForce(site *racks.Site) (*inForce, error) {
 		return nil, err
 	}
 	for line := range strings.Lines(string(leases)) {
-		if lease := strings.Split(strings.TrimSpace(line), ","); len(lease) == 3 && line[0] != '#' {
-			mac, address, name := lease[0], lease[1], lease[2]
+		if lease := strings.Split(strings.TrimSpace(line), ","); len(lease) >= 3 && line[0] != '#' {
+			mac, address, name := lease[0], lease[len(lease)-2], lease[len(lease)-1]
+			if len(lease) > 3 {
+				live.secondMACs[name] = lease[1]
+			}
 			if live.macs[name] = mac; live.Nodes[name].Address == "" {
 				live.Nodes[name] = nodeconf.ServedNode{Address: address}
 			}
@@ -69,6 +72,11 @@ func (live *inForce) compare(site *racks.Site) change {
 	for _, node := range site.Nodes {
 		byName[node.Name], byMachine[node.MAC.String()], byMachine[node.IP.String()] = node, node, node
 	}
+	for name, second := range live.secondMACs { // a second MAC that has become the first
+		if node := byMachine[second]; node != nil && byMachine[live.macs[name]] == nil {
+			byMachine[live.macs[name]] = node
+		}
+	}
 	lostMounts := map[nodeconf.ServedMount]string{}
 	for name, old := range live.Nodes {
 		node, mac := byName[name], live.macs[name]
@@ -79,7 +87,7 @@ func (live *inForce) compare(site *racks.Site) change {
 			c.nodes[name] = "rename " + name + " to " + successor.Name
 		case node.IP.String() != old.Address:
 			c.nodes[name] = fmt.Sprintf("give %s the address %s", name, node.IP)
-		case mac != "" && node.MAC.String() != mac:
+		case mac != "" && successor != node && !node.HasMAC(mac):
 			c.nodes[name] = fmt.Sprintf("give %s the MAC %s", name, node.MAC)
 		}
 		for _, mount := range old.Mounts {
@@ -142,6 +150,9 @@ func NamesInForce(site *racks.Site, nodes []*racks.Node) (map[*racks.Node]string
 	byMachine, names := map[string]string{}, map[*racks.Node]string{}
 	for name := range live.Nodes {
 		byMachine[live.machine(name)] = name
+	}
+	for name, second := range live.secondMACs {
+		byMachine[second] = name
 	}
 	for _, node := range nodes {
 		names[node] = cmp.Or(byMachine[node.MAC.String()], byMachine[node.IP.String()], node.Name)

@@ -16,7 +16,7 @@ import (
 // plan changes nothing. It refuses an upgrade that could not start, or could not be undone.
 func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	nodes, err := l.site.Select(set)
-	if err = cmp.Or(err, service.CheckImage(l.site, image)); err != nil {
+	if err = cmp.Or(err, service.CheckImage(l.site, image), service.CheckDrivers(l.site, image, nodes)); err != nil {
 		return nil, err
 	}
 	if err := l.Boot.Check(nodes); err != nil {

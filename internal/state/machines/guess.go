@@ -13,8 +13,8 @@ func guessApplied(site *racks.Site) appliedMACs {
 	applied := appliedMACs{}
 	if leases, err := os.ReadFile(site.State.DHCPHosts()); err == nil && site.Services.Dnsmasq {
 		for line := range strings.Lines(string(leases)) {
-			if fields := strings.Split(strings.TrimSpace(line), ","); len(fields) == 3 {
-				applied[fields[2]] = fields[0]
+			if fields := strings.Split(strings.TrimSpace(line), ","); len(fields) >= 3 && line[0] != '#' {
+				applied[fields[len(fields)-1]] = fields[0]
 			}
 		}
 	} else {

@@ -72,6 +72,10 @@ func newTracker(site *racks.Site, applied appliedMACs) *Tracker {
 	}
 	for _, node := range site.Nodes {
 		m.byName[node.Name], m.byMAC[node.MAC.String()] = node, node
+		// A node whose first MAC is new may have had its second as the first. If both are known, it was two nodes.
+		if macs := node.MACs(); len(macs) > 1 && m.appliedNames[node.MAC.String()] == "" {
+			m.byMAC[macs[1].String()] = node
+		}
 	}
 	return m
 }

@@ -46,6 +46,11 @@ func UnparkBMCPasswords(site *racks.Site, tracker *machines.Tracker) (moved bool
 		for name, machine := range tracker.Applied() {
 			if files[machine.MAC] {
 				move(machine.MAC, name)
+			} else if node := tracker.Named(name); node != nil && !files[name] {
+				// It was parked under the MAC that is now the second.
+				if macs := node.MACs(); len(macs) > 1 && files[macs[1].String()] {
+					move(macs[1].String(), name)
+				}
 			}
 		}
 	})

@@ -1,0 +1,35 @@
+package service
+
+import (
+	"net"
+	"slices"
+
+	"muster/racks"
+)
+
+// EthernetMTU is the largest packet that firmware and loaders receive.
+const EthernetMTU = 1500
+
+// Link is the head's interface on the cluster's network.
+type Link struct {
+	MTU           int
+	IPv4Addresses int
+}
+
+// HeadLink finds the interface that has the head's address. Off the head it gives the zero Link.
+func HeadLink(site *racks.Site) Link {
+	interfaces, _ := net.Interfaces() // CheckIsHead reports a failure
+	for _, candidate := range interfaces {
+		addresses, _ := candidate.Addrs()
+		var own []string
+		for _, address := range addresses {
+			if network, isIP := address.(*net.IPNet); isIP && network.IP.To4() != nil {
+				own = append(own, network.IP.String())
+			}
+		}
+		if slices.Contains(own, site.Network.Head.String()) {
+			return Link{candidate.MTU, len(own)}
+		}
+	}
+	return Link{}
+}
