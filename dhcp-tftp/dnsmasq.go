@@ -45,12 +45,11 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 	}
 	config := site.Platform.Dnsmasq.Config
 	return service.Service{
-
-		Files: []service.File{
+		Files: append(service.KeepResolver(site), []service.File{
 			{Path: site.State.DNSHosts(), Data: site.HostLines(), OnChange: service.Reload},
 			{Path: site.State.DHCPHosts(), Data: leases, OnChange: service.Reload, NeedsRestart: dropsLease},
 			{Path: config, Data: service.RenderConfig(dnsmasqTemplate, settings), OnChange: service.Restart},
-		},
+		}...),
 		Check: func(ctx context.Context, staged func(string) string) error {
 			_, err := command.Run(ctx, "dnsmasq", "--test", "--conf-file="+staged(config))
 			return err
