@@ -2,6 +2,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -111,7 +112,7 @@ func consoles(site *racks.Site) (entries []entry, files []service.File, err erro
 	copied := map[string]bool{}
 	for _, node := range site.Nodes {
 		if line := node.Power.Console; line != "" {
-			entries = append(entries, entry{node.Name, serialLine(line)})
+			entries = append(entries, entry{node.Name, serialLine(line, node.Profile.Loader.SerialSpeed)})
 			continue
 		} else if !node.Power.HasIPMI() {
 			continue
@@ -134,9 +135,9 @@ func consoles(site *racks.Site) (entries []entry, files []service.File, err erro
 	return entries, files, nil
 }
 
-func serialLine(line string) string {
+func serialLine(line string, speed *int) string {
 	if host, port, err := net.SplitHostPort(line); err == nil {
 		return fmt.Sprintf("type host; host %s; port %s;", host, port)
 	}
-	return fmt.Sprintf("type device; device %s; baud 115200; parity none;", line)
+	return fmt.Sprintf("type device; device %s; baud %d; parity none;", line, *cmp.Or(speed, new(115200)))
 }
