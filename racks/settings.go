@@ -22,7 +22,8 @@ const Format = 1
 type Settings struct {
 	Format    int               `toml:"format"`
 	Name      string            `toml:"name"`
-	Munge     bool              `toml:"munge"` // Grid Engine checks who asks
+	Munge     bool              `toml:"munge"`    // Grid Engine checks who asks
+	Timezone  string            `toml:"timezone"` // of the nodes; the head's own if empty
 	Network   Network           `toml:"network"`
 	Head      Head              `toml:"head"`
 	Boot      Boot              `toml:"boot"`
@@ -51,13 +52,17 @@ type Head struct {
 
 // Services is the [services] table: what apply manages on the head.
 type Services struct {
-	Dnsmasq   bool  `toml:"dnsmasq"`
-	NFS       bool  `toml:"nfs"`
-	Scheduler bool  `toml:"scheduler"`
-	Ganglia   bool  `toml:"ganglia"`
-	Gmetad    bool  `toml:"gmetad"`
-	Nagios    bool  `toml:"nagios"`
-	NTP       *bool `toml:"ntp"` // see ServesTime
+	Dnsmasq   bool `toml:"dnsmasq"`
+	NFS       bool `toml:"nfs"`
+	Scheduler bool `toml:"scheduler"`
+	Ganglia   bool `toml:"ganglia"`
+	Gmetad    bool `toml:"gmetad"`
+	Nagios    bool `toml:"nagios"`
+	// Each of these, if it is not set, is on where the head allows it.
+	NTP      *bool `toml:"ntp"`
+	Logs     *bool `toml:"logs"`
+	Mail     *bool `toml:"mail"`
+	Rotation *bool `toml:"rotation"`
 }
 
 func defaultSettings() Settings {
@@ -110,7 +115,7 @@ func (s *Settings) check() error {
 		return fmt.Errorf("the line `format = %d` is missing", Format)
 	}
 	return cmp.Or(
-		CheckLabel("a cluster", s.Name), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
+		CheckLabel("a cluster", s.Name), CheckTimezone(s.Timezone), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
 		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
 	)
 }
@@ -146,12 +151,4 @@ func CheckPath(setting, path string) error {
 // SortedKeys lists a map's keys in order, which keeps output and errors the same from run to run.
 func SortedKeys[Key cmp.Ordered, Value any](table map[Key]Value) []Key {
 	return slices.Sorted(maps.Keys(table))
-}
-
-// ServesTime says whether nodes take their time from the head. MUNGE needs clocks that agree.
-func (s *Settings) ServesTime() bool {
-	if s.Services.NTP == nil {
-		return s.Munge
-	}
-	return *s.Services.NTP
 }

@@ -17,6 +17,7 @@ import (
 	"muster/services/console"
 	"muster/services/health"
 	"muster/services/logs"
+	"muster/services/mail"
 	"muster/services/munge"
 	"muster/services/nagios"
 	"muster/services/power"
@@ -44,6 +45,7 @@ var All = sorted(
 	nagios.Definitions,
 	bacula.Definitions,
 	logs.Definitions,
+	mail.Definitions,
 )
 
 // sorted panics, since a fault in the list is a bug.

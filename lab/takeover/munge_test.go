@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"muster/lab"
-	"muster/services"
 )
 
 // TestReleasedSiteSwitchesToMunge follows docs/security.md. Only the first release has sites without MUNGE.
@@ -19,11 +18,6 @@ func TestReleasedSiteSwitchesToMunge(t *testing.T) {
 
 	// Today's lab scripts stand for the head's new packages and the nodes' new image.
 	l.installPrograms(t, os.DirFS(repository+"/lab/scripts"))
-	for _, definition := range services.All {
-		if definition.LabUnits != nil {
-			l.installPrograms(t, definition.LabUnits)
-		}
-	}
 	l.Sh(t, "echo 'confdir /etc/chrony/conf.d' >/etc/chrony/chrony.conf")
 
 	// One task of this job runs all through the switch, and one starts after it. The array waits behind them.

@@ -12,6 +12,7 @@ import (
 	adminscripts "muster/admin-scripts"
 	"muster/lab"
 	"muster/lab/labtest"
+	"muster/services"
 )
 
 // releasedLab is a lab of two nodes that a released muster brought up, with that release's lab scripts.
@@ -61,6 +62,12 @@ func (l releasedLab) installToday(t *testing.T) {
 	must(t, err)
 	l.installProgram(t, "muster", binary)
 	l.installPrograms(t, adminscripts.Files)
+	// A real head gets the units of new services from apply, or from their packages.
+	for _, definition := range services.All {
+		if definition.LabUnits != nil {
+			l.installPrograms(t, definition.LabUnits)
+		}
+	}
 }
 
 // installPrograms puts a tree of scripts among the lab's programs.

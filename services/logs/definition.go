@@ -1,21 +1,24 @@
-// Package logs keeps the head's logs small.
+// Package logs gathers the nodes' logs on the head, and keeps all logs small.
 package logs
 
 import (
-	"fmt"
+	"embed"
 
-	"muster/internal/platform"
 	"muster/internal/service"
 	"muster/racks"
 )
 
-// Definitions declares this directory's services.
-var Definitions = []service.Definition{{
-	Name: "log rotation", Render: service.FromSite(rotation),
-	Wanted: func(site *racks.Site) bool { return site.Services.Dnsmasq },
-}}
+//go:embed labunits
+var labUnits embed.FS
 
-func rotation(site *racks.Site) (service.Service, error) {
-	text := fmt.Appendf([]byte(service.Banner), site.Platform.LogRotation, platform.DnsmasqLog)
-	return service.Service{Files: []service.File{{Path: site.Platform.LogRotationFile, Data: text}}}, nil
+// Definitions declares this directory's services. Each removes its files when it is off.
+var Definitions = []service.Definition{
+	{
+		Name: "logs", Render: service.FromSite(gather), LabUnits: labUnits,
+		Checks: []service.Check{{Name: "logs", Run: checkGathering, Wanted: func(site *racks.Site) bool { return !service.IsOff(site.Services.Logs) }}},
+	},
+	{
+		Name: "log rotation", Render: service.FromSite(rotation),
+		Checks: []service.Check{{Name: "rotation", Run: checkRotation, Wanted: func(site *racks.Site) bool { return !service.IsOff(site.Services.Rotation) }}},
+	},
 }

@@ -1,12 +1,10 @@
-// Package ntp has the head serve its time to the nodes.
+// Package ntp gives the nodes the head's time, and the site's time zone.
 package ntp
 
 import (
-	"context"
 	_ "embed"
 	"fmt"
 	"net"
-	"os/exec"
 
 	"muster/internal/service"
 	"muster/racks"
@@ -35,14 +33,7 @@ func render(site *racks.Site) (service.Service, error) {
 			network.CIDR.Addr(), net.IP(net.CIDRMask(network.CIDR.Bits(), 32)))
 	}
 	return service.Service{
-
-		Files: []service.File{config},
-		Check: func(context.Context, func(string) string) error {
-			if _, err := exec.LookPath(platform.NTPProgram); err != nil {
-				return fmt.Errorf("%s is not installed; if the clocks are kept in another way, set services.ntp = false", platform.NTP.Name)
-			}
-			return nil
-		},
+		Files:   []service.File{config},
 		Daemons: []string{platform.NTP.Name},
 		NodeFiles: []service.File{
 			{Path: "/etc/ntp.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, network.Head)},
