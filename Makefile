@@ -52,6 +52,9 @@ packages: build
 	@$(NEED) packages
 	sets=$(SETS) && FREEBSD_SETS=$$sets sh packages/build.sh
 
+deb: build
+	sh packages/release/deb.sh bin/muster dist
+
 release: build
 	@$(NEED) packages
 	sets=$(SETS) && FREEBSD_SETS=$$sets sh packages/release/build.sh dist
@@ -59,4 +62,4 @@ release: build
 clean:
 	rm -rf bin dist
 
-.PHONY: build install demo demo-freebsd test test-short test-freebsd faults lint bench packages release clean
+.PHONY: build install demo demo-freebsd test test-short test-freebsd faults lint bench packages deb release clean
