@@ -63,6 +63,9 @@ func (l releasedLab) installToday(t *testing.T) {
 	l.installProgram(t, "muster", binary)
 	l.installPrograms(t, adminscripts.Files)
 	// A real head gets the units of new services from apply, or from their packages.
+	systemctl, err := os.ReadFile(repository + "/lab/scripts/systemctl")
+	must(t, err)
+	l.installProgram(t, "systemctl", systemctl)
 	for _, definition := range services.All {
 		if definition.LabUnits != nil {
 			l.installPrograms(t, definition.LabUnits)
