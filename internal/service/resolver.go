@@ -8,6 +8,7 @@ func KeepResolver(site *racks.Site) []File {
 	if site.Platform.DnsmasqDefaults == "" {
 		return nil
 	}
-	const exceptLoopback = `DNSMASQ_EXCEPT="${DNSMASQ_EXCEPT-} lo"` + "\n"
-	return []File{{Path: site.Platform.DnsmasqDefaults, Data: []byte(exceptLoopback), Share: LastBlock, OnChange: Restart}}
+	// resolvconf gives dnsmasq only the servers that follow its own entry, so without one it must read /etc/resolv.conf.
+	const settings = `DNSMASQ_EXCEPT="${DNSMASQ_EXCEPT-} lo"` + "\nIGNORE_RESOLVCONF=yes\n"
+	return []File{{Path: site.Platform.DnsmasqDefaults, Data: []byte(settings), Share: LastBlock, OnChange: Restart}}
 }
