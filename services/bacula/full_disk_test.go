@@ -6,7 +6,7 @@ import (
 	"muster/lab/labtest"
 )
 
-// newBackupLab gives a head that runs little but Bacula, with its volumes on a disk of 4 MiB.
+// newBackupLab gives a head that runs little but Bacula, with its volumes on a disk of 16 MiB.
 func newBackupLab(t *testing.T) *labtest.Lab {
 	t.Helper()
 	needBacula(t)
@@ -17,7 +17,7 @@ ganglia = false
 nagios = false
 [backup]
 volumes = "/var/backups/muster"`)
-	lab.Sh(t, "mount -t tmpfs -o size=4m,mode=700,uid=$(id -u bacula) tmpfs /var/backups/muster")
+	lab.Sh(t, "mount -t tmpfs -o size=16m,mode=700,uid=$(id -u bacula) tmpfs /var/backups/muster")
 	return lab
 }
 
@@ -34,25 +34,27 @@ func TestBackupsRecoverFromAFullDisk(t *testing.T) {
 	lab.Sh(t, "echo first >/home/demo/notes; "+nextSecond+"muster backup run; cd /var/backups/muster; sha256sum ./* >/run/good-volumes")
 	afterFirst := lab.Sh(t, nextSecond+"date '+%F %T'")
 	const full = "the disk of /var/backups/muster is full"
+	// Bacula 9 tries to write to a full disk. 15 asks for a volume instead, and muster cancels the job.
+	failed := lab.Sh(t, "if bacula-sd '-?' 2>&1 | grep -q '^Version: 9'; then echo failed; else echo cancelled; fi")
 
 	t.Run("while it is full, run and verify fail", func(t *testing.T) {
 		lab.Sh(t, "echo second >/home/demo/notes; "+fillDisk)
-		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full, "(head) ended failed: "+full)
-		lab.Fails(t, "muster backup verify", "the last backup of homes, job 4, ended failed", "homes: 3 of 3 files agree")
+		lab.Fails(t, "muster backup run", "(homes) ended "+failed+": "+full, "(head) ended "+failed+": "+full)
+		lab.Fails(t, "muster backup verify", "the last backup of homes, job 4, ended "+failed, "homes: 3 of 3 files agree")
 	})
 	t.Run("a scheduled job fails, and the next one with space succeeds", func(t *testing.T) {
-		lab.Is(t, unattended, "failed")
-		lab.Is(t, unattended, "failed")
+		lab.Is(t, unattended, failed)
+		lab.Is(t, unattended, failed)
 		lab.Is(t, freeSpace+"; "+unattended, "ok")
 	})
 	t.Run("run succeeds once there is space", func(t *testing.T) {
-		lab.Is(t, fillDisk+"; "+unattended, "failed")
+		lab.Is(t, fillDisk+"; "+unattended, failed)
 		lab.Sh(t, freeSpace+"; muster backup run; muster backup verify")
 	})
 	t.Run("a job that fills the disk frees the space again", func(t *testing.T) {
-		lab.Sh(t, "head -c 5m /dev/urandom >/home/demo/big")
-		lab.Fails(t, "muster backup run", "(homes) ended failed: "+full)
-		lab.Is(t, "muster backup list | tail -n 3 | awk '{ print $NF }' | xargs", "failed ok ok")
+		lab.Sh(t, "head -c 17m /dev/urandom >/home/demo/big")
+		lab.Fails(t, "muster backup run", "(homes) ended "+failed+": "+full)
+		lab.Is(t, "muster backup list | tail -n 3 | awk '{ print $NF }' | xargs", failed+" ok ok")
 		lab.Is(t, "rm /home/demo/big; "+unattended, "ok")
 	})
 	t.Run("a scheduled job that cannot write does not wait for an operator", func(t *testing.T) {

@@ -120,8 +120,8 @@ func (v *OfflineVolumes) ExtractHead(ctx context.Context, dest string) error {
 	return nil
 }
 
-// Streams 1000 to 1999 are ACLs and extended attributes, which bextract does not know.
-var attributeStream = regexp.MustCompile(`Unknown stream=1\d{3} ignored`)
+// bextract does not know ACLs and extended attributes. Bacula 9 gives their streams' numbers, and 15 their names.
+var attributeStream = regexp.MustCompile(`(Unknown|Unexpected) stream="?(1\d{3}|[^"]* (ACL|Extended) attribs)"? ignored`)
 
 // bextract goes on after an error, and exits with 0.
 var extractFault = regexp.MustCompile(`(?m)^.* JobId 0: (Fatal error|Error): .*$`)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -67,6 +68,9 @@ func (d *Director) watch(ctx context.Context, work func(context.Context) error, 
 	return err
 }
 
+// refusal is Bacula 9's words, or the code that 15 puts before an error.
+var refusal = regexp.MustCompile(`Failed to connect to|\[[DFS]E\d{4}\]`)
+
 // probe fails, and names the daemon, unless the director and the others answer.
 func (d *Director) probe(ctx context.Context, others []daemon) error {
 	ask := func(limit time.Duration, daemons ...daemon) (string, error) {
@@ -89,9 +93,11 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 	if errors.Is(err, exec.ErrNotFound) {
 		return err
 	}
-	for _, other := range others {
-		if strings.Contains(out, "Failed to connect to "+other.kind) {
-			return d.noAnswer(other, errors.New("the director cannot connect to it"))
+	for reply := range strings.SplitSeq(out, "Connecting to ") {
+		for _, other := range others {
+			if strings.HasPrefix(reply, other.kind) && refusal.MatchString(reply) {
+				return d.noAnswer(other, errors.New("the director cannot connect to it"))
+			}
 		}
 	}
 	if err == nil {

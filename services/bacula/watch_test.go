@@ -50,6 +50,10 @@ until [ -e /var/lib/muster/backup/dump/held ]; do kill -0 $!; sleep 0.2; done
 		lab.Sh(t, signal("CONT", "bacula-sd"))
 		lab.Eventually(t, "muster backup list | awk 'END { print $2, $NF }'", "head ok")
 	})
+	t.Run("a daemon that refuses the director", func(t *testing.T) {
+		lab.Fails(t, `sed -i 's/Password = "/&x/' /etc/bacula/bacula-fd.conf; systemctl restart bacula-fd; muster backup run`, "no answer from Bacula's client (bacula-fd)")
+		lab.Sh(t, "muster apply")
+	})
 	t.Run("a daemon that is down", func(t *testing.T) {
 		lab.Fails(t, "systemctl stop bacula-fd; muster backup run", "no answer from Bacula's client (bacula-fd)", "`muster apply` starts it")
 	})

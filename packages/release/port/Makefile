@@ -12,6 +12,7 @@ LICENSE=	BSD2CLAUSE
 FETCH_DEPENDS=	${GO_CMD}:${GO_PORT}
 
 USES=		go:modules,no_targets
+USE_RC_SUBR=	muster_web
 
 NO_WRKSUBDIR=	yes
 PKGORIGIN=	sysutils/muster
