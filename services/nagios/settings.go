@@ -71,6 +71,10 @@ func render(site *racks.Site, others []service.Service) service.Service {
 			return verify(ctx, site.Platform.NagiosProgram, staged(config))
 		},
 		Daemons: []string{site.Platform.Nagios.Name},
+		// The query handler answers only once Nagios is in its event loop. A reload before that is lost.
+		Alive: func(ctx context.Context) error {
+			return service.SocketAnswers(ctx, "Nagios", site.Platform.NagiosVar+"/rw/nagios.qh", "#echo up\x00")
+		},
 		Sync: func(_ context.Context, dryRun bool, _ func(string)) error {
 			if dryRun {
 				return nil
