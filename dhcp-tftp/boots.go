@@ -124,7 +124,8 @@ func addTFTP(boots []Boot, at time.Time, text string) []Boot {
 		last.File, _, _ = strings.Cut(sent, " ")
 		last.Fetched, last.Fault = at, ""
 	} else {
-		last.Fault = text
+		// UEFI firmware first asks for the size alone, which dnsmasq also logs as sent.
+		last.Fetched, last.Fault = time.Time{}, text
 	}
 	return boots
 }

@@ -23,9 +23,10 @@ import (
 
 // wire plays many PXE ROMs on the lab's switch.
 type wire struct {
-	network string
-	socket  net.PacketConn
-	waiting sync.Map // by transaction id
+	network   string
+	socket    net.PacketConn
+	blockSize int      // that downloads ask for
+	waiting   sync.Map // by transaction id
 }
 
 // onSwitch runs work on a thread of its own in the lab's network, so that its sockets can reach nothing else.
@@ -46,7 +47,7 @@ func (w *wire) onSwitch(work func() error) error {
 }
 
 func plugIn(t *testing.T, lab *labtest.Lab) *wire {
-	w := &wire{network: lab.OuterNetwork()}
+	w := &wire{network: lab.OuterNetwork(), blockSize: 1456}
 	err := w.onSwitch(func() (err error) {
 		w.socket, err = server4.NewIPv4UDPConn("switch", &net.UDPAddr{Port: dhcpv4.ClientPort})
 		return err
@@ -99,12 +100,13 @@ func (w *wire) exchange(request *dhcpv4.DHCPv4, want dhcpv4.MessageType) (*dhcpv
 	return nil, fmt.Errorf("%s got no %s", request.ClientHWAddr, want)
 }
 
-func (w *wire) lease(mac string, firmware iana.Arch) (*dhcpv4.DHCPv4, error) {
+func (w *wire) lease(mac string, firmware iana.Arch, more ...dhcpv4.Modifier) (*dhcpv4.DHCPv4, error) {
 	address, _ := net.ParseMAC(mac)
 	asROM := []dhcpv4.Modifier{
 		dhcpv4.WithOption(dhcpv4.OptClientArch(firmware)),
 		dhcpv4.WithRequestedOptions(dhcpv4.OptionHostName, dhcpv4.OptionRootPath),
 	}
+	asROM = append(asROM, more...)
 	discover, _ := dhcpv4.NewDiscovery(address, asROM...)
 	offer, err := w.exchange(discover, dhcpv4.MessageTypeOffer)
 	if err != nil {
@@ -122,7 +124,7 @@ func (w *wire) download(lease *dhcpv4.DHCPv4) ([]byte, error) {
 		if err != nil {
 			return err
 		}
-		client.SetBlockSize(1456)
+		client.SetBlockSize(w.blockSize)
 		client.SetTimeout(3 * time.Second)
 		client.SetRetries(30)
 		transfer, err := client.Receive(lease.BootFileName, "octet")
