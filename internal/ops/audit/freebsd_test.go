@@ -18,17 +18,22 @@ func TestFreeBSDPkgReadsTheImage(t *testing.T) {
 		t.Skipf("needs FreeBSD's pkg beside the sets: %v", err)
 	}
 	defer func() { _ = program.Close() }()
-	// The lab's image has no pkg, so the node takes it from a home directory.
-	const dir = "/home/demo/pkg-test"
-	upload := lab.OnHead(t.Context(), "root", "sh", "-ec", "mkdir -p "+dir+"; cat >"+dir+"/pkg; chmod 755 "+dir+"/pkg")
-	upload.Stdin = program
-	must(t, upload.Run())
-	t.Cleanup(func() { lab.Sh(t, "rm -r "+dir) })
 	name := lab.Nodes[0]
 	node := lab.On(name)
+	// The lab's image has no pkg, and a read-only root.
+	const dir = "/var/tmp/pkg-test"
+	lab.Sh(t, "mkdir "+dir)
+	node.Sh(t, "mkdir "+dir)
+	t.Cleanup(func() {
+		lab.Sh(t, "rm -r "+dir)
+		node.Sh(t, "rm -r "+dir)
+	})
+	upload := lab.OnHead(t.Context(), "root", "ssh", name, "cat >"+dir+"/pkg; chmod 755 "+dir+"/pkg")
+	upload.Stdin = program
+	must(t, upload.Run())
 
 	node.Sh(t, "pkgdb_pkg="+dir+"/pkg /etc/rc.d/pkgdb start")
-	node.Eventually(t, "ls /var/db/pkg/local.sqlite; "+dir+"/pkg info", "gridengine-8.1.9")
+	node.Eventually(t, "cat /var/log/pkgdb.log; ls /var/db/pkg/local.sqlite; "+dir+"/pkg info", "gridengine-8.1.9")
 	node.Sh(t, dir+"/pkg check -sda")
 
 	// Each is affected up to a version that it is below, so that both programs must name all three with their versions.
@@ -36,7 +41,9 @@ func TestFreeBSDPkgReadsTheImage(t *testing.T) {
 	for _, affected := range []string{"FreeBSD", "FreeBSD-kernel", "gridengine"} {
 		text += strings.NewReplacer("<vuxml>", "", "</vuxml>", "").Replace(vuxmlOf(daysAgo(1), affected, "99"))
 	}
-	lab.Sh(t, "echo "+shellescape.Quote(text+"</vuxml>")+" >"+dir+"/vuln.xml")
+	write := "echo " + shellescape.Quote(text+"</vuxml>") + " >" + dir + "/vuln.xml"
+	lab.Sh(t, write)
+	node.Sh(t, write)
 	want := node.Sh(t, `level() { freebsd-version $1 | sed 's/-RELEASE//; s/-p/_/'; }
 audit() { ! `+dir+`/pkg audit -qf `+dir+`/vuln.xml "$@"; }
 audit FreeBSD-$(level -u); audit FreeBSD-kernel-$(level -k); audit`)
