@@ -29,7 +29,7 @@ var Definitions = []service.Definition{
 			{Name: "dns", Run: checkDNS, Remote: true, Wanted: hasDnsmasq}, // a node needs it only once it has its root
 			{Name: "secrets", Run: checkSecrets},
 		},
-		LabNeeds: map[string]string{"ganesha.nfsd": "nfs-ganesha nfs-ganesha-vfs", "rpcbind": "rpcbind"},
+		LabNeeds: map[string]string{"ganesha.nfsd": "nfs-ganesha nfs-ganesha-vfs", "rpcbind": "rpcbind", "rpc.statd": "nfs-common"},
 	},
 	{
 		Name: "nfsd", After: []string{"nfs"}, Render: service.FromSite(nfsd),

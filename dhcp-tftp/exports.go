@@ -14,6 +14,12 @@ import (
 //go:embed ganesha.conf.tmpl
 var ganeshaTemplate string
 
+// reclaimLocks has the nodes ask for their locks again whenever nfs-ganesha starts.
+// statd's list of them is put aside first, since nfs-ganesha empties it.
+const reclaimLocks = `ExecStartPre=-/usr/bin/find /var/lib/nfs/sm -type f -exec mv -t /var/lib/nfs/sm.bak {} +
+ExecStartPost=-/sbin/sm-notify -f
+`
+
 // export is a directory of the head's that nodes mount.
 type export struct {
 	ID                   uint32
@@ -55,7 +61,8 @@ func nfs(site *racks.Site) (service.Service, error) {
 			}
 			return nil
 		},
-		Daemons: []string{"rpcbind", site.Platform.NFS.Name},
+		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
+		Unit:    reclaimLocks,
 		// By TCP, since rpcinfo does not repeat a lost datagram in time.
 		Answers: func(ctx context.Context) error {
 			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "mountd", "3")

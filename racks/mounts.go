@@ -67,22 +67,26 @@ const (
 
 func (m Mount) hasOption(names ...string) bool { return shareOne(strings.Split(m.Options, ","), names) }
 
-// IsNFSv4 says whether nodes mount it by NFSv4: when told to, and from muster's own server unless told otherwise.
-func (s *Settings) IsNFSv4(m Mount) bool {
+// isFromNFSv4Head says whether muster exports it from a head that serves NFSv4.
+func (s *Site) isFromNFSv4Head(m Mount) bool {
 	server, _ := m.Origin()
+	return server == "" && s.Services.NFS && s.Platform.NFSv4
+}
+
+// IsNFSv4 says whether nodes mount it by NFSv4: when told to, and from such a head unless told otherwise.
+func (s *Site) IsNFSv4(m Mount) bool {
 	return m.hasOption("nfsv4", "vers=4") ||
-		server == "" && s.Services.NFS && !m.hasOption("nfsv2", "nfsv3", "vers=2", "vers=3", "udp", "mntudp", "soft", "intr")
+		s.isFromNFSv4Head(m) && !m.hasOption("nfsv2", "nfsv3", "vers=2", "vers=3", "udp", "mntudp", "soft", "intr")
 }
 
 // Locking follows mount_nfs(8), by which a mount that can be interrupted should keep its locks to itself.
-func (s *Settings) Locking(m Mount) Locking {
-	server, _ := m.Origin()
+func (s *Site) Locking(m Mount) Locking {
 	switch {
 	case m.hasOption("nolockd", "soft", "intr"):
 		return LocalLocks
 	case s.IsNFSv4(m):
 		return NFSv4Locks
-	case m.ReadOnly || server == "" && s.Services.NFS: // muster's server has no lockd
+	case m.ReadOnly || s.isFromNFSv4Head(m): // such a head runs no lockd
 		return LocalLocks
 	}
 	return LockdLocks
