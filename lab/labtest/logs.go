@@ -12,13 +12,17 @@ echo before rotation >>messages; dd if=/dev/zero bs=1048576 count=11 2>/dev/null
 if [ "$(uname)" = FreeBSD ]; then newsyslog; else logrotate /etc/logrotate.conf; fi
 gzip -dc messages.[01].gz | grep -a 'before rotation'`
 
-// mailToHead sends root a message as a node would.
-const mailToHead = `name=$(hostname -s); [ "$(uname)" = FreeBSD ] && conf=/usr/local/etc || conf=/etc
-address=$(awk '/^SMARTHOST/ { print $2 }' /var/*/muster/nodeconf/common/muster/dma.conf)
-say() { printf '%s\r\n' "HELO $name" "MAIL FROM:<root@$name>" "RCPT TO:<root@$(tail -n 1 $conf/muster-mail.hosts)>" DATA 'Subject: by way of port 26' '' . QUIT; }
-if [ "$(uname)" = FreeBSD ]; then say | nc "$address" 26; else
-	say | bash -c 'exec 3<>/dev/tcp/$0/26; while read -r line; do [ "$text" ] || read -r <&3; echo "$line" >&3
-		case $line in DATA*) read -r <&3; text=1 ;; .*) text= ;; esac; done; cat <&3' "$address"
+// mailToHead sends root a message as a node would. Both servers refuse a client that does not wait for each answer.
+const mailToHead = `address=$(awk '/^SMARTHOST/ { print $2 }' /var/*/muster/nodeconf/common/muster/dma.conf)
+export node=$(cat /etc/muster-mail.hosts /usr/local/etc/muster-mail.hosts 2>/dev/null | tail -n 1)
+talk='for line in "HELO $node" "MAIL FROM:<root@$node>" "RCPT TO:<root@$node>" DATA "Subject: by way of port 26\r\n\r\n." QUIT; do
+	read -r answer; echo "$answer" >&2; printf "$line\r\n"
+done; read -r answer'
+if [ "$(uname)" = FreeBSD ]; then
+	dir=$(mktemp -d); mkfifo $dir/answers
+	sh -c "$talk" <$dir/answers | nc "$address" 26 >$dir/answers; rm -r $dir
+else
+	bash -c "exec <>/dev/tcp/$address/26 >&0; $talk"
 fi`
 
 // CheckHeadLogsAndMail tries rotation and mail on a head of either system. run runs a script there as root. It needs no running node.

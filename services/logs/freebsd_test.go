@@ -25,7 +25,7 @@ func TestFreeBSDLogsMailAndTimeZone(t *testing.T) {
 	})
 
 	t.Run("periodic mails nobody", func(t *testing.T) {
-		node.Is(t, ". /etc/defaults/periodic.conf; source_periodic_confs; echo $daily_output $daily_status_security_inline", "/var/log/daily.log YES")
+		node.Is(t, "set +e; . /etc/defaults/periodic.conf; source_periodic_confs; echo $daily_output $daily_status_security_inline", "/var/log/daily.log YES")
 	})
 
 	t.Run("newsyslog rotates execd's log", func(t *testing.T) {

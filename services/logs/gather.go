@@ -19,8 +19,10 @@ import (
 // Port leaves 514 to the system's own daemon. It is reserved, so that no user of the head can listen there.
 const Port = 515
 
-// nodeConfig leaves out the level info, at which cron and sshd note every check that Nagios makes.
-const nodeConfig = "*.notice;kern.*\t@%s:%d\n"
+// nodeConfig leaves out what would drown the rest: the level info, and sshd's complaint at each look that the head takes at its port.
+const nodeConfig = `:msg, !contains, "kex_exchange_identification: "
+*.notice;kern.*	@%s:%d
+`
 
 var (
 	//go:embed syslog.conf.tmpl
