@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
+	"sync"
 	"time"
 
 	"muster/internal/command"
@@ -147,14 +149,31 @@ func (r *run) control(ctx context.Context, wanted services.Step, action service.
 			return err
 		}
 	}
-	if action == service.Restart {
-		r.mutex.Lock() // enabling rewrites one shared file
+	if action == service.Restart && !isEnabled(ctx, r.site, daemon) {
+		initSystem.Lock()
 		_, err := command.Run(ctx, r.site.Platform.Control("enable", daemon)...)
-		r.mutex.Unlock()
+		initSystem.Unlock()
 		if err != nil {
 			return err
 		}
 	}
+	if r.site.Platform.Units != "" {
+		initSystem.RLock()
+		defer initSystem.RUnlock()
+	}
 	_, err := command.Run(ctx, r.site.Platform.Control(verbs[action], daemon)...)
 	return err
+}
+
+// initSystem is locked to enable a daemon. On FreeBSD that rewrites one shared file. systemd reloads its units for it,
+// and then no longer watches for the pid file of a daemon that is starting.
+var initSystem sync.RWMutex
+
+// isEnabled says that systemd starts the daemon at boot, and has read its unit as it now is.
+func isEnabled(ctx context.Context, site *racks.Site, daemon string) bool {
+	says := func(want string, args ...string) bool {
+		out, err := command.Run(ctx, append([]string{"systemctl"}, args...)...)
+		return err == nil && strings.TrimSpace(out) == want
+	}
+	return site.Platform.Units != "" && says("enabled", "is-enabled", daemon) && says("no", "show", "--value", "--property", "NeedDaemonReload", daemon)
 }
