@@ -32,6 +32,12 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	}
 	p := &Progress{Image: image, Set: set, Phase: Rolling, MaxFailures: max(1, len(nodes)/10), Started: time.Now().Truncate(time.Second)}
 	var pending []*racks.Node
+	bootable := map[string]bool{} // checking an image takes a pass over the site
+	for _, runs := range running {
+		if _, checked := bootable[runs]; !checked {
+			bootable[runs] = service.CheckImage(l.site, runs) == nil
+		}
+	}
 	for _, node := range nodes {
 		part := &Node{Name: node.Name, State: Waiting, From: node.Image, ImageCell: node.Get("image"), PreviousCell: node.Get("previous_image")}
 		part.SetTo, part.machine = new(part.From), machines.Of(node)
@@ -44,7 +50,7 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 			part.State = Upgraded
 		} else {
 			pending = append(pending, node)
-			if service.CheckImage(l.site, runs) == nil {
+			if bootable[runs] {
 				part.From = runs // it may have been set to boot the new one already
 			}
 		}
