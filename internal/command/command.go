@@ -2,9 +2,7 @@
 package command
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,22 +21,31 @@ func Run(ctx context.Context, argv ...string) (string, error) { return RunWith(c
 func RunWith(ctx context.Context, env []string, argv ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	var stdout, stderr bytes.Buffer
+	output, err := newCapture()
+	if err != nil {
+		return "", err
+	}
+	messages, err := newCapture()
+	if err != nil {
+		output.finish(time.Now())
+		return "", err
+	}
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	program.Env = append(os.Environ(), env...)
-	program.Stdout, program.Stderr = &stdout, &stderr
-	program.WaitDelay = 200 * time.Millisecond // a daemon that it started may keep the pipes
-	err := program.Run()
-	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
-		return stdout.String(), nil
+	program.Stdout, program.Stderr = output.writer, messages.writer
+	err = program.Run()
+	deadline := time.Now().Add(lingerLimit)
+	stdout, stderr := output.finish(deadline), messages.finish(deadline)
+	if err == nil {
+		return stdout, nil
 	}
 	if missing := CheckProgram(argv[0]); missing != nil {
 		return "", missing
 	}
-	lines := strings.FieldsFunc(stdout.String()+stderr.String(), func(r rune) bool { return r == '\n' })
+	lines := strings.FieldsFunc(stdout+stderr, func(r rune) bool { return r == '\n' })
 	said := strings.Join(lines[max(0, len(lines)-12):], "\n\t")
 	if said != "" {
 		said = ": " + said
 	}
-	return stdout.String(), fmt.Errorf("%s: %w%s", filepath.Base(argv[0]), err, said)
+	return stdout, fmt.Errorf("%s: %w%s", filepath.Base(argv[0]), err, said)
 }
