@@ -21,14 +21,14 @@ type Instance struct {
 	Program string
 	// InitFile is its rc script or unit, which apply writes.
 	InitFile string
-	// Nodes is the file that lists the nodes, if Config does not.
+	// Nodes is the file that lists the nodes.
 	Nodes string
 }
 
 var freeBSDLogging = Logging{
 	LogServer: Instance{
 		Daemon:  Daemon{"muster_syslog", "/usr/local/etc/muster-syslog.conf"},
-		Program: "/usr/sbin/syslogd", InitFile: "/usr/local/etc/rc.d/muster_syslog",
+		Program: "/usr/sbin/syslogd", InitFile: "/usr/local/etc/rc.d/muster_syslog", Nodes: "/usr/local/etc/muster-syslog.hosts",
 	},
 	MailServer: Instance{
 		Daemon:  Daemon{"muster_mail", "/usr/local/etc/muster-mail.conf"},

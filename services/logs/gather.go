@@ -27,6 +27,8 @@ const nodeConfig = `:msg, !contains, "kex_exchange_identification: "
 var (
 	//go:embed syslog.conf.tmpl
 	syslogdConfig string
+	//go:embed syslog.hosts.tmpl
+	syslogdNodes string
 	//go:embed rc.tmpl
 	rcScript string
 	//go:embed rsyslog.conf.tmpl
@@ -72,7 +74,8 @@ func gather(site *racks.Site) (service.Service, error) {
 	}
 	if site.Platform.Name == "freebsd" {
 		rendered.Files = []service.File{
-			{Path: server.Config, Data: service.RenderConfig(syslogdConfig, data), OnChange: service.Reload},
+			{Path: server.Nodes, Data: service.RenderConfig(syslogdNodes, data), OnChange: service.Reload},
+			{Path: server.Config, Data: service.RenderConfig(syslogdConfig, data), OnChange: service.Restart},
 			{Path: server.InitFile, Data: service.Render("#!/bin/sh\n"+service.Banner+rcScript, data), Mode: 0o755, OnChange: service.Restart},
 		}
 		return rendered, nil
