@@ -3,6 +3,7 @@ package dhcptftp
 import (
 	"context"
 	_ "embed"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -14,11 +15,8 @@ import (
 //go:embed ganesha.conf.tmpl
 var ganeshaTemplate string
 
-// reclaimLocks has the nodes ask for their locks again whenever nfs-ganesha starts.
-// statd's list of them is put aside first, since nfs-ganesha empties it.
-const reclaimLocks = `ExecStartPre=-/usr/bin/find /var/lib/nfs/sm -type f -exec mv -t /var/lib/nfs/sm.bak {} +
-ExecStartPost=-/sbin/sm-notify -f
-`
+//go:embed reclaim-locks.sh
+var reclaimScript []byte
 
 // export is a directory of the head's that nodes mount.
 type export struct {
@@ -29,45 +27,39 @@ type export struct {
 }
 
 // nfs is the head's NFS server.
-func nfs(site *racks.Site) (service.Service, error) {
+func nfs(site *racks.Site) (server service.Service, err error) {
 	exports := exportsOf(site)
-	file := service.File{Path: site.Platform.NFS.Config}
-	var check func(context.Context, func(string) string) error
-	if site.Platform.ExportsSyntax == "mountd" {
-		mounted, err := service.LocalFileSystems()
-		if err != nil {
-			return service.Service{}, err
-		}
-		inner := innerExports(site, exports, slices.Concat(racks.SortedKeys(mounted), racks.SortedKeys(service.NewHomeDatasets(site, mounted))))
-		file.Data, file.Share, file.OnChange = mountdExports(site, exports), service.LastBlock, service.Reload
-		outer := file.Data
-		check = func(context.Context, func(string) string) error { return checkMountdExports(outer) }
-		file.Data = slices.Concat(outer, exportLines(site, inner), nfsv4Root(site))
-	} else {
-		file.OnChange = service.Restart
-		file.Data = service.RenderConfig(ganeshaTemplate, struct {
-			*racks.Site
-			Exports []export
-		}{site, exports})
+	if site.Platform.ExportsSyntax != "mountd" {
+		server = ganesha(site, exports)
+	} else if server, err = mountd(site, exports); err != nil {
+		return server, err
 	}
-	return service.Service{
-		Files: []service.File{file},
-		Check: check,
-		Prepare: func(context.Context) error {
-			for _, dir := range exports {
-				if err := os.MkdirAll(dir.Path, 0o755); err != nil {
-					return err
-				}
+	server.Prepare = func(context.Context) error {
+		for _, dir := range exports {
+			if err := os.MkdirAll(dir.Path, 0o755); err != nil {
+				return err
 			}
-			return nil
-		},
-		Daemons: append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name),
-		Unit:    reclaimLocks,
-		// By TCP, since rpcinfo does not repeat a lost datagram in time.
-		Answers: func(ctx context.Context) error {
-			return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "mountd", "3")
-		},
-	}, nil
+		}
+		return nil
+	}
+	server.Daemons = append(slices.Clone(site.Platform.NFSHelpers), site.Platform.NFS.Name)
+	// By TCP, since rpcinfo does not repeat a lost datagram in time.
+	server.Answers = func(ctx context.Context) error {
+		return service.Ping(ctx, site.Platform.NFS.Name+" (or rpcbind)", service.SilenceLimit, nil, "rpcinfo", "-T", "tcp", site.Network.Head.String(), "mountd", "3")
+	}
+	return server, nil
+}
+
+func ganesha(site *racks.Site, exports []export) service.Service {
+	config := service.RenderConfig(ganeshaTemplate, struct {
+		*racks.Site
+		Exports []export
+	}{site, exports})
+	script := site.State.Libexec("reclaim-locks.sh")
+	return service.Service{
+		Files: []service.File{{Path: site.Platform.NFS.Config, Data: config, OnChange: service.Restart}, {Path: script, Data: reclaimScript}},
+		Unit:  fmt.Sprintf("ExecStartPost=-/bin/sh %s %s %s\n", script, site.State.NodeConf(), site.Head.Name),
+	}
 }
 
 func exportsOf(site *racks.Site) []export {

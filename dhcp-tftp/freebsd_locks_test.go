@@ -24,8 +24,10 @@ func TestFreeBSDLocksHoldBetweenNodes(t *testing.T) {
 	l.As(lab.DemoUser).Fails(t, "qrsh -now no -l h="+l.Nodes[0]+" lockf -k -t 0 "+file+" true </dev/null", "already locked")
 
 	// A change to the exports restarts the server.
-	l.Sh(t, "systemctl restart nfs-ganesha")
-	first.IsLocked(t, file)
+	for range 2 {
+		l.Sh(t, "systemctl restart nfs-ganesha")
+		first.IsLocked(t, file)
+	}
 
 	// A node whose /var is in RAM, or on a new disk, has no record of its locks.
 	second.Sh(t, "rm /var/db/statd.status; sync")

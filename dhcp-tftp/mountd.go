@@ -1,6 +1,7 @@
 package dhcptftp
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,9 +11,24 @@ import (
 	"strings"
 	"syscall"
 
+	"muster/internal/service"
 	"muster/internal/state"
 	"muster/racks"
 )
+
+func mountd(site *racks.Site, exports []export) (service.Service, error) {
+	mounted, err := service.LocalFileSystems()
+	if err != nil {
+		return service.Service{}, err
+	}
+	inner := innerExports(site, exports, slices.Concat(racks.SortedKeys(mounted), racks.SortedKeys(service.NewHomeDatasets(site, mounted))))
+	outer := mountdExports(site, exports)
+	lines := slices.Concat(outer, exportLines(site, inner), nfsv4Root(site))
+	return service.Service{
+		Files: []service.File{{Path: site.Platform.NFS.Config, Data: lines, Share: service.LastBlock, OnChange: service.Reload}},
+		Check: func(context.Context, func(string) string) error { return checkMountdExports(outer) },
+	}, nil
+}
 
 // mountdExports names each root, since mountd exports only the listed directories.
 func mountdExports(site *racks.Site, exports []export) []byte {
