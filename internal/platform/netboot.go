@@ -26,6 +26,6 @@ var freeBSDNetboot = Netboot{
 var debianNetboot = Netboot{
 	Dnsmasq:       Daemon{"dnsmasq", "/etc/dnsmasq.d/muster.conf"},
 	NFS:           Daemon{"nfs-ganesha", "/etc/ganesha/ganesha.conf"},
-	NFSHelpers:    []string{"rpcbind", "rpc-statd"},
+	NFSHelpers:    []string{"rpcbind", "nfs-ganesha-lock"},
 	ExportsSyntax: "ganesha",
 }

@@ -34,7 +34,7 @@ var packages = map[string][]Package{
 	"debian": {
 		pkg("dnsmasq", "dnsmasq", "dnsmasq"),
 		pkg("rpcbind", "rpcbind", "rpcbind rpcinfo"),
-		pkg("nfs-common", "rpc-statd", "rpc.statd"),
+		pkg("nfs-ganesha", "nfs-ganesha-lock", "rpc.statd"),
 		pkg("nfs-ganesha-vfs", "nfs-ganesha", "ganesha.nfsd"),
 		pkg("gridengine-master", "gridengine-master", "sge_qmaster"),
 		pkg("gridengine-client", "", sgeCommands),
