@@ -12,6 +12,12 @@ import (
 // The values that muster gives the scheduler. Each is set once, and again when
 // the site changes it, so what the admin tunes with qconf stays tuned.
 
+// The daemons are root, acting as sgeadmin. dma gives up silently on that mixture, so the mailer is run as sgeadmin alone.
+const (
+	defaultMailer    = "/usr/bin/mail"
+	mailerAsSGEAdmin = "sgeadmin@" + defaultMailer
+)
+
 func clusterPolicy(*racks.Site) object {
 	return object{
 		{"execd_spool_dir", "/var/spool/gridengine/execd"},
@@ -22,6 +28,7 @@ func clusterPolicy(*racks.Site) object {
 		{"gid_range", "61000-65000"},
 		{jail.Setting, jail.Command},
 		{"load_sensor", service.HealthSensor},
+		{"mailer", mailerAsSGEAdmin},
 	}
 }
 

@@ -9,6 +9,14 @@ import (
 )
 
 func (s *syncer) tuneCluster(ctx context.Context, _ map[string][]string) error {
+	if mailer := (object{{"mailer", mailerAsSGEAdmin}}); len(s.unapplied("global", mailer)) > 0 {
+		dump, err := s.Run(ctx, "qconf", "-sconf")
+		if err != nil {
+			return err
+		} else if parseObject(dump).get("mailer") != defaultMailer { // the admin has chosen another
+			s.record("global", mailer)
+		}
+	}
 	return s.tune(ctx, "global", clusterPolicy(s.site), "-Mconf", "-sconf")
 }
 

@@ -40,10 +40,17 @@ func TestLogsMailAndTimeZone(t *testing.T) {
 		demo.Fails(t, "cat /var/log/muster-nodes/r01n01.log", "Permission denied")
 	})
 
-	t.Run("qsub -m e arrives, also for a job submitted on a node", func(t *testing.T) {
+	t.Run("qsub -m e arrives, as does mail to a user at a node", func(t *testing.T) {
 		l.CheckJobMail(t, lab.DemoUser, "r01n01")
 		second.Sh(t, "su demo -c 'echo text | mail -s \"to another node\" demo@r01n01.cluster.internal'")
 		demo.Eventually(t, "cat /var/mail/demo", "Subject: to another node")
+	})
+
+	t.Run("qmaster's own mail arrives", func(t *testing.T) {
+		job := demo.Sh(t, "qsub -terse -m a -j y -o /dev/null -b y sleep 600")
+		demo.Eventually(t, "qstat -s r", "sleep")
+		demo.Sh(t, "qdel "+job)
+		demo.Eventually(t, "cat /var/mail/demo", "Job "+job+" (sleep) Killed")
 	})
 
 	t.Run("mail is refused from outside the cluster", func(t *testing.T) {
