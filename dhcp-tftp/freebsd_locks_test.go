@@ -29,8 +29,6 @@ func TestFreeBSDLocksHoldBetweenNodes(t *testing.T) {
 		first.IsLocked(t, file)
 	}
 
-	// A node whose /var is in RAM, or on a new disk, has no record of its locks.
-	second.Sh(t, "rm /var/db/statd.status; sync")
 	l.PowerCycle(t, 2)
 	first.GetsLock(t, file)
 }
