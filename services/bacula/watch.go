@@ -1,9 +1,11 @@
 package bacula
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -11,6 +13,7 @@ import (
 	"time"
 
 	"muster/internal/platform"
+	"muster/internal/service"
 )
 
 // A command gives up within the sum of these, which is under 15 s.
@@ -25,6 +28,7 @@ type daemon struct {
 	name    string
 	service func(platform.Platform) platform.Daemon
 	// question is a console command that it answers however busy it is: it takes no lock on the catalog or a device.
+	// The client has none, since the director of Bacula 15 notes each contact with it in the catalog.
 	question string
 	// kind is the director's word for it.
 	kind string
@@ -33,7 +37,7 @@ type daemon struct {
 var (
 	director = daemon{"director (bacula-dir)", func(p platform.Platform) platform.Daemon { return p.BaculaDirector }, "version", "Director"}
 	storage  = daemon{"storage daemon (bacula-sd)", func(p platform.Platform) platform.Daemon { return p.BaculaStorage }, ".status storage=muster-sd header", "Storage"}
-	client   = daemon{"client (bacula-fd)", func(p platform.Platform) platform.Daemon { return p.BaculaClient }, ".status client=muster-fd header", "Client"}
+	client   = daemon{"client (bacula-fd)", func(p platform.Platform) platform.Daemon { return p.BaculaClient }, "", "Client"}
 )
 
 // watch does work for as long as the director and the other daemons answer. Work itself has no time limit:
@@ -73,6 +77,12 @@ var refusal = regexp.MustCompile(`Failed to connect to|\[[DFS]E\d{4}\]`)
 
 // probe fails, and names the daemon, unless the director and the others answer.
 func (d *Director) probe(ctx context.Context, others []daemon) error {
+	if i := slices.IndexFunc(others, func(other daemon) bool { return other.question == "" }); i >= 0 {
+		if err := pingClient(ctx); err != nil {
+			return cmp.Or(ctx.Err(), d.noAnswer(client, err))
+		}
+		others = slices.Delete(slices.Clone(others), i, i+1)
+	}
 	ask := func(limit time.Duration, daemons ...daemon) (string, error) {
 		ctx, cancel := context.WithTimeout(ctx, limit)
 		defer cancel()
@@ -113,6 +123,15 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 		}
 	}
 	return d.noAnswer(director, err)
+}
+
+// pingClient sends the one request that needs no login: its length in four bytes, then its text.
+func pingClient(ctx context.Context) error {
+	err := service.Answers("bacula-fd", "tcp", netip.MustParseAddrPort("127.0.0.1:9102"), []byte("\x00\x00\x00\x04Ping"))(ctx)
+	if errors.Is(err, service.ErrHung) {
+		return fmt.Errorf("nothing came in %s", service.SilenceLimit)
+	}
+	return err
 }
 
 func (d *Director) noAnswer(silent daemon, cause error) error {

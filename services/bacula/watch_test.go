@@ -42,8 +42,8 @@ func TestBackupCommandsGiveUpOnAHungDaemon(t *testing.T) {
 	const startHeldBackup = `rm -f /run/go /var/lib/muster/backup/dump/held; timeout 200 muster backup run &
 until [ -e /var/lib/muster/backup/dump/held ]; do kill -0 $!; sleep 0.2; done
 `
-	t.Run("a job that outlasts the limit is left alone", func(t *testing.T) {
-		lab.Sh(t, startHeldBackup+"sleep 16; touch /run/go; wait $!")
+	t.Run("a job that outlasts the limit is left alone, even if it locks the catalog", func(t *testing.T) {
+		lab.Sh(t, startHeldBackup+`sqlite3 -cmd '.timeout 60000' /var/lib/muster/backup/work/bacula.db 'BEGIN EXCLUSIVE' '.shell sleep 16' COMMIT; touch /run/go; wait $!`)
 	})
 	t.Run("a daemon that hangs during a job", func(t *testing.T) {
 		lab.Fails(t, startHeldBackup+signal("STOP", "bacula-sd")+"; touch /run/go; wait $!", "(bacula-sd): nothing came in", "is not cancelled", "images  incremental")
@@ -51,7 +51,7 @@ until [ -e /var/lib/muster/backup/dump/held ]; do kill -0 $!; sleep 0.2; done
 		lab.Eventually(t, "muster backup list | awk 'END { print $2, $NF }'", "head ok")
 	})
 	t.Run("a daemon that refuses the director", func(t *testing.T) {
-		lab.Fails(t, `sed -i 's/Password = "/&x/' /etc/bacula/bacula-fd.conf; systemctl restart bacula-fd; muster backup run`, "no answer from Bacula's client (bacula-fd)")
+		lab.Fails(t, `sed -i 's/Password = "/&x/' /etc/bacula/bacula-sd.conf; systemctl restart bacula-sd; muster backup run`, "no answer from Bacula's storage daemon")
 		lab.Sh(t, "muster apply")
 	})
 	t.Run("a daemon that is down", func(t *testing.T) {
