@@ -1,6 +1,7 @@
 package image_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -71,7 +72,7 @@ func TestFreeBSDUnknownMACBootsNothing(t *testing.T) {
 
 // One story, since each boot is slow: an image with no kernel, then with an rc
 // that fails, then running a Linux program; and the way back.
-// Each ssh checks the host key of the first boot.
+// Each ssh checks the host key of the first boot. The image is of base packages, if there are any.
 func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	l := labtest.FreeBSD(t)
 	name, id := l.Nodes[0], lab.MachineID(lab.NodeMAC(1))
@@ -82,8 +83,13 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 		}
 		l.Sh(t, "rm -f /home/linux-program /etc/muster/overlays/all/etc/rc.conf.d/hostname; muster apply")
 	})
-	l.Sh(t, `cd /run/lab; { cat image.conf; echo customize_cmd cust_linux; } >next.conf
-		muster image build next --sets sets -c next.conf; cp bin/muster /home/linux-program`)
+	hasBasePackages := stockBasePackages(t, l)
+	source, sets := "--sets sets", "base kernel"
+	if hasBasePackages {
+		source, sets = "--pkgbase pkgbase --keys pkgbase/keys", "minimal kernel"
+	}
+	l.Sh(t, `cd /run/lab; { cat image.conf; echo customize_cmd cust_linux; echo 'NANO_SETS="`+sets+`"'; } >next.conf
+		muster image build next `+source+` -c next.conf; cp bin/muster /home/linux-program`)
 	l.Sh(t, "muster image diff lab next", "added customization cust_linux")
 
 	l.Sh(t, `cd /etc/muster; mkdir -p overlays/all/etc/rc.conf.d; echo 'stop_boot true' >overlays/all/etc/rc.conf.d/hostname
@@ -103,6 +109,12 @@ func TestFreeBSDImageIsUsedAndRolledBack(t *testing.T) {
 	must(t, l.AwaitNodes(t.Context(), name))
 	l.On(name).Is(t, "cat /etc/muster-image", "next")
 	l.On(name).Sh(t, "/home/linux-program --help", "Usage:")
+	t.Run("base packages run an MPI job", func(t *testing.T) {
+		if !hasBasePackages {
+			t.Skip("needs a signed repository of FreeBSD's base packages in $FREEBSD_SETS/pkgbase")
+		}
+		checkBasePackageNode(t, l, name)
+	})
 
 	l.Sh(t, "muster image rollback "+name, "will boot lab next")
 	l.Fails(t, "muster image remove next", "still running on "+name)
@@ -121,6 +133,9 @@ func TestFreeBSDHostBuildsTheSameImage(t *testing.T) {
 	must(t, imagetest.Package{Name: "grid", Version: "1", Scripts: map[string]string{"pre-install": accountScript},
 		Entries: []imagetest.Entry{imagetest.File("/usr/local/etc/grid.conf.sample", 0o640, "").Owned("grid", 0, "grid", 0)},
 	}.Write(filepath.Join(shared, "Pkg")))
+	key := imagetest.NewKey()
+	_, err := imagetest.WriteRepository(filepath.Join(shared, "base"), key, imagetest.BasePackages("15.1")...)
+	must(t, errors.Join(err, key.WriteFingerprint(filepath.Join(shared, "keys/trusted"))))
 	l.Sh(t, `cd /home/builder; mkdir -p Files/etc; echo hello >Files/etc/motd
 		echo customize_cmd cust_comconsole cust_allow_ssh_root cust_install_files cust_pkgng >image.conf`)
 	compile := exec.Command("go", "build", "-o", filepath.Join(shared, "muster"), "muster/cmd/muster")
@@ -129,10 +144,13 @@ func TestFreeBSDHostBuildsTheSameImage(t *testing.T) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 
-	const build = ` image build a --sets /home/builder/sets -c /home/builder/image.conf --store "$store" >/dev/null 2>"$store/log" || cat "$store/log"
-		cat "$store/a/inventory"; rm -r "$store"`
-	onLinux := l.Sh(t, "store=$(mktemp -d); muster"+build, "/etc/local/grid.conf")
-	onFreeBSD := l.On(l.Nodes[0]).Sh(t, "store=$(mktemp -d); /home/builder/muster"+build)
+	const build = `; store=$(mktemp -d); cd /home/builder
+		for source in "a --sets sets" "b --pkgbase base --keys keys"; do
+			$muster image build $source -c image.conf --store "$store" >/dev/null 2>"$store/log" || cat "$store/log"
+		done
+		cat "$store"/[ab]/inventory; rm -r "$store"`
+	onLinux := l.Sh(t, "muster=muster"+build, "/etc/local/grid.conf", "/usr/share/pkgbase/FreeBSD-runtime.json")
+	onFreeBSD := l.On(l.Nodes[0]).Sh(t, "muster=./muster"+build)
 	for line := range strings.Lines(onFreeBSD + "\n") {
 		if !strings.Contains(onLinux+"\n", line) {
 			t.Errorf("only on FreeBSD: %s", line)

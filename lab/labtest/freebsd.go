@@ -1,6 +1,7 @@
 package labtest
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"testing"
@@ -39,7 +40,8 @@ func (l *Lab) PowerCycle(t *testing.T, numbers ...int) {
 		l.Outer().Sh(t, "machine off "+id+"; machine on "+id)
 		nodes = append(nodes, l.Nodes[n-1])
 	}
-	if err := l.AwaitNodes(t.Context(), nodes...); err != nil {
+	// Cleanups call this too, when the test's context has ended.
+	if err := l.AwaitNodes(context.WithoutCancel(t.Context()), nodes...); err != nil {
 		t.Fatal(err)
 	}
 }
