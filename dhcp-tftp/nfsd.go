@@ -13,8 +13,8 @@ import (
 //go:embed nfsd.rc.tmpl
 var nfsdTemplate string
 
-// Nodes run no nfsuserd, so NFSv4 gives owners as numbers.
-var numericOwners = []string{"vfs.nfsd.enable_stringtouid=1", "vfs.nfs.enable_uidtostring=1"}
+// Nodes run no nfsuserd, so NFSv4 gives owners as numbers. Their locks must hold against the head's own programs too.
+var nfsdSysctls = []string{"vfs.nfsd.enable_stringtouid=1", "vfs.nfs.enable_uidtostring=1", "vfs.nfsd.enable_locallocks=1"}
 
 // nfsd is FreeBSD's NFS server itself, which reads its settings only when it starts.
 func nfsd(site *racks.Site) (service.Service, error) {
@@ -26,10 +26,10 @@ func nfsd(site *racks.Site) (service.Service, error) {
 	return service.Service{
 		Files: []service.File{
 			{Path: daemon.Config, Data: service.Render(nfsdTemplate, settings), Share: service.LastBlock, OnChange: service.Restart},
-			{Path: "/etc/sysctl.conf.local", Data: []byte(strings.Join(numericOwners, "\n") + "\n"), Share: service.LastBlock, OnChange: service.Restart},
+			{Path: "/etc/sysctl.conf.local", Data: []byte(strings.Join(nfsdSysctls, "\n") + "\n"), Share: service.LastBlock, OnChange: service.Restart},
 		},
 		Prepare: func(ctx context.Context) error {
-			_, err := command.Run(ctx, append([]string{"sysctl"}, numericOwners...)...)
+			_, err := command.Run(ctx, append([]string{"sysctl"}, nfsdSysctls...)...)
 			return err
 		},
 		Daemons: []string{daemon.Name},
