@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -20,34 +22,40 @@ import (
 const (
 	// freeBSDHead is the kind of machine that is a FreeBSD head under QEMU.
 	freeBSDHead = "freebsd-head"
-	// The head's second card and the outer namespace share a network of their own.
-	outerAddress, outsideAddress = "192.0.2.1", "192.0.2.2"
+	// OuterAddress is the outer namespace's, on a network that it shares with the second card of a FreeBSD head.
+	OuterAddress   = "192.0.2.1"
+	outsideAddress = "192.0.2.2"
 
-	headMemoryMB  = 1536
-	headBootLimit = 15 * time.Minute
+	headMemoryMB  = 2048
+	headBootLimit = 30 * time.Minute
 	headDir       = "/run/lab/machines/" + headID
-
-	// The lab has no FreeBSD package of either.
-	withoutNagiosAndGmetad = "[services]\nnagios = false\ngmetad = false\n"
 )
 
-// setUpFreeBSDHead is setUpHead for a head that is a FreeBSD guest.
+// setUpFreeBSDHead is setUpHead for a head that is a FreeBSD guest. It has each service whose package is built.
 func (l Lab) setUpFreeBSDHead(ctx context.Context, options Options) (string, error) {
-	if err := checkFreeBSDHead(options.FreeBSD); err != nil {
+	if err := checkHeadBinary(options.FreeBSD.HeadBinary); err != nil {
 		return "", err
 	}
-	if err := l.prepareQEMU(ctx, options.FreeBSD); err != nil {
+	options.say("installing FreeBSD on the head's disk")
+	if err := l.installFreeBSDHead(ctx, options.FreeBSD); err != nil {
 		return "", err
 	}
-	options.say("building the image, and installing FreeBSD on the head's disk")
-	if err := l.installFreeBSDHead(ctx, options.FreeBSD.HeadBinary); err != nil {
+	if _, err := output(exec.Command("cp", "--", options.FreeBSD.HeadBinary, l.path("machines", headID, "muster"))); err != nil {
 		return "", err
 	}
+	// The image is built here, not under emulation. Its store is where ImageHas looks for a Debian head's.
+	options.say("building the image")
+	store := headDir + platform.ByName["debian"].StateDir + "/images"
+	if _, err := output(l.InOuter(ctx, "sh", "-ec", BuildImage+" --store $0 $1", store, Image)); err != nil {
+		return "", err
+	}
+	packages := slices.DeleteFunc(append([]string{"ganglia-monitor-core"}, headPackages...), func(name string) bool { return !l.hasPackage(name) })
 	options.say("booting the head")
-	if err := l.Switch(ctx, "on", headID); err != nil {
+	if err := l.bootFreeBSDHead(ctx, append([]string{store, "dnsmasq", "gridengine"}, packages...)...); err != nil {
 		return "", err
 	}
-	options.Settings = fmt.Sprintf("%sganglia = %t\n%s", withoutNagiosAndGmetad, l.ImageHas("etc/local/rc.d/gmond"), options.Settings)
+	options.Settings = fmt.Sprintf("[services]\nnagios = %t\nganglia = %t\ngmetad = %t\n%s",
+		l.hasPackage("nagios4"), l.ImageHas("etc/local/rc.d/gmond"), l.ImageHas("etc/local/rc.d/gmetad"), options.Settings)
 	if err := l.writeSite(ctx, options); err != nil {
 		return "", err
 	}
@@ -55,11 +63,17 @@ func (l Lab) setUpFreeBSDHead(ctx context.Context, options Options) (string, err
 	return QEMU, err
 }
 
-func checkFreeBSDHead(options FreeBSD) error {
-	if options.Sets == "" {
-		return errors.New("a FreeBSD head is installed from release sets: give --freebsd SETS_DIR too")
+// StartBareFreeBSDHead gives an empty lab a head as FreeBSD's installer leaves it, with no package and no
+// address on the cluster's network. Its card there is vtnet0, and it has a blank disk, vtbd0.
+func (l Lab) StartBareFreeBSDHead(ctx context.Context, options FreeBSD) error {
+	if err := l.installFreeBSDHead(ctx, options); err != nil {
+		return err
 	}
-	program, err := elf.Open(options.HeadBinary)
+	return errors.Join(l.bootFreeBSDHead(ctx), os.WriteFile(l.path("kind"), []byte(QEMU), 0o644))
+}
+
+func checkHeadBinary(path string) error {
+	program, err := elf.Open(path)
 	if err == nil && (program.OSABI != elf.ELFOSABI_FREEBSD || program.Machine != elf.EM_X86_64) {
 		err = errors.New("it is for another system")
 	}
@@ -67,21 +81,31 @@ func checkFreeBSDHead(options FreeBSD) error {
 		_ = program.Close()
 	}
 	if err != nil {
-		return fmt.Errorf("%s must be a muster built with GOOS=freebsd GOARCH=amd64: %w", options.HeadBinary, err)
+		return fmt.Errorf("%s must be a muster built with GOOS=freebsd GOARCH=amd64: %w", path, err)
+	}
+	return nil
+}
+
+// installFreeBSDHead makes the head's machine, and its system disk.
+func (l Lab) installFreeBSDHead(ctx context.Context, options FreeBSD) error {
+	if options.Sets == "" {
+		return errors.New("a FreeBSD head is installed from release sets: give --freebsd SETS_DIR too")
 	}
 	for _, program := range []string{"makefs", "bsdtar", "jq"} {
 		if _, err := exec.LookPath(program); err != nil {
 			return errors.New("a FreeBSD head needs these Debian packages: makefs libarchive-tools jq")
 		}
 	}
-	return nil
-}
-
-// installFreeBSDHead makes the head's disks. The nodes' image is built here, not under emulation.
-func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
-	err := l.makeMachine(headID, map[string]string{
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	if err := l.prepareQEMU(ctx, options); err != nil {
+		return err
+	}
+	err = l.makeMachine(headID, map[string]string{
 		"mac": headMAC, "kind": freeBSDHead, "address": HeadAddress + "/16",
-		"outer-address": outerAddress, "outside-address": outsideAddress,
+		"outer-address": OuterAddress, "outside-address": outsideAddress,
 	})
 	if err != nil {
 		return err
@@ -91,14 +115,20 @@ func (l Lab) installFreeBSDHead(ctx context.Context, binary string) error {
 			return err
 		}
 	}
-	if _, err := output(exec.Command("cp", "--", binary, l.path("machines", headID, "muster"))); err != nil {
+	_, err = output(l.InOuter(ctx, "install-freebsd-head", headID, filepath.Join(cache, "muster", "freebsd-head")))
+	return err
+}
+
+// bootFreeBSDHead boots it for the first time. contents are the further arguments of seed-freebsd-head.
+func (l Lab) bootFreeBSDHead(ctx context.Context, contents ...string) error {
+	if _, err := output(l.InOuter(ctx, append([]string{"seed-freebsd-head", headID}, contents...)...)); err != nil {
 		return err
 	}
-	// The store is where ImageHas looks for a Debian head's.
-	store := headDir + platform.ByName["debian"].StateDir + "/images"
-	script := fmt.Sprintf("%s --store %s %s; install-freebsd-head %s %[2]s", BuildImage, store, Image, headDir)
-	_, err = output(l.InOuter(ctx, "sh", "-ec", script))
-	return err
+	return l.Switch(ctx, "on", headID)
+}
+
+func (l Lab) hasPackage(name string) bool {
+	return slices.ContainsFunc(newestPackages(l.path("packages")), func(file string) bool { return packageName(file) == name })
 }
 
 func (l Lab) hasFreeBSDHead() bool { return l.has("machines", headID, "outside-address") }

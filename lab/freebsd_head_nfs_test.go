@@ -17,8 +17,8 @@ func checkFreeBSDHeadNFS(t *testing.T, l *labtest.Lab, nodeName string) {
 	l.Is(t, "df /home/dora /home/erik | awk 'NR > 1 { print $NF }'", "/home/dora\n/home/erik")
 	l.Sh(t, "for user in dora erik; do chmod 1777 /home/$user; echo $user >/home/$user/name; done")
 	node.Is(t, "cat /home/dora/name /home/erik/name; stat -f %u /home/erik", "dora\nerik\n4100")
-	node.Sh(t, "echo written >/home/dora/from-node; chgrp 65534 /home/dora/from-node")
-	l.Is(t, "cat /home/dora/from-node", "written")
+	node.Sh(t, "su demo -c 'echo written >/home/dora/from-node; chgrp demo /home/dora/from-node'")
+	l.Is(t, "cat /home/dora/from-node; stat -f %Sg /home/dora/from-node", "written\ndemo")
 
 	release := node.HoldLock(t, "/home/dora/lock")
 	l.IsLocked(t, "/home/dora/lock")

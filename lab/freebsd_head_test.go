@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,17 +11,39 @@ import (
 	"muster/lab/labtest"
 )
 
+// TestFreeBSDHead has one head for all of its checks, since a boot takes minutes.
 func TestFreeBSDHead(t *testing.T) {
 	// The shared lab lends its sets and packages.
 	shared := labtest.FreeBSD(t).Dir
-	binary := filepath.Join(t.TempDir(), "muster")
-	_, err := command.RunWith(t.Context(), []string{"CGO_ENABLED=0", "GOOS=freebsd", "GOARCH=amd64"}, "go", "build", "-o", binary, "muster/cmd/muster")
+	options := lab.FreeBSD{Sets: filepath.Join(shared, "sets"), Packages: filepath.Join(shared, "packages"), MemoryMB: 1024}
+	pkg := filepath.Join(os.Getenv("FREEBSD_SETS"), "pkg-static")
+	if _, err := os.Stat(pkg); err != nil {
+		t.Run("the guide", func(t *testing.T) { t.Skipf("needs FreeBSD's own pkg, which the release sets lack: %v", err) })
+		checkFreeBSDHead(t, startReadyHead(t, options))
+		return
+	}
+	l := labtest.Start(t, lab.Options{Empty: true})
+	if err := l.StartBareFreeBSDHead(t.Context(), options); err != nil {
+		t.Fatal(err)
+	}
+	l.Shell = l.As("root")
+	standInForTheInternet(t, l, pkg)
+	followGuide(t, l)
+	l = labtest.Attach(t, l.Lab)
+	l.Sh(t, "muster user add "+lab.DemoUser)
+	checkEveryService(t, l)
+	checkFreeBSDHead(t, l)
+	t.Run("the head comes back whole from a reboot", func(t *testing.T) { checkReboot(t, l) })
+}
+
+// startReadyHead does what `muster lab up --freebsd-head` does.
+func startReadyHead(t *testing.T, options lab.FreeBSD) *labtest.Lab {
+	options.HeadBinary = filepath.Join(t.TempDir(), "muster")
+	_, err := command.RunWith(t.Context(), []string{"CGO_ENABLED=0", "GOOS=freebsd", "GOARCH=amd64"}, "go", "build", "-o", options.HeadBinary, "muster/cmd/muster")
 	if err != nil {
 		t.Fatal(err)
 	}
-	checkFreeBSDHead(t, labtest.Start(t, lab.Options{Nodes: 2, FreeBSD: lab.FreeBSD{
-		Sets: filepath.Join(shared, "sets"), Packages: filepath.Join(shared, "Pkg"), MemoryMB: 1024, HeadBinary: binary,
-	}}))
+	return labtest.Start(t, lab.Options{Nodes: 2, FreeBSD: options})
 }
 
 func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
@@ -85,9 +108,18 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 		l.Sh(t, "muster doctor | grep ' secrets '", "ok", "/var/db/muster.private/secrets is on no exported file system")
 	})
 
+	t.Run("NFS", func(t *testing.T) { checkFreeBSDHeadNFS(t, l, l.Nodes[0]) })
+
+	t.Run("logs and mail", func(t *testing.T) {
+		labtest.CheckHeadLogsAndMail(t, l.Try)
+		l.CheckNodeLog(t, l.Nodes[0])
+		l.CheckJobMail(t, lab.DemoUser, l.Nodes[0])
+	})
+
 	t.Run("an export that mountd would drop is refused", func(t *testing.T) {
 		l.Sh(t, `cd /usr/local/etc/muster; cp cluster.toml /tmp; printf '[[mounts]]\npath = "/var/db/muster/aero"\n' >>cluster.toml`)
 		l.Fails(t, "muster apply", "/var/db/muster/aero are on one file system")
 		l.Fails(t, "grep aero /etc/exports")
+		l.Sh(t, "cp /tmp/cluster.toml /usr/local/etc/muster; muster apply --force")
 	})
 }

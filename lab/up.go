@@ -112,7 +112,7 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	if options.Wired && !l.hasFreeBSDHead() { // which has no ipmitool
+	if options.Wired && l.headCanWire() {
 		if err := l.Wire(ctx, false); err != nil {
 			return err
 		}

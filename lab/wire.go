@@ -30,6 +30,10 @@ func CanWire() error {
 	return nil
 }
 
+func (l Lab) headCanWire() bool {
+	return !l.hasFreeBSDHead() || l.hasPackage("ipmitool") && l.hasPackage("conserver-com")
+}
+
 // machineOf is a node of the site that the lab has a machine for.
 type machineOf struct{ node, id string }
 
@@ -69,19 +73,23 @@ func (l Lab) Wire(ctx context.Context, outlets bool, sets ...string) error {
 	if err := CanWire(); err != nil {
 		return err
 	}
+	if !l.headCanWire() {
+		return errors.New("power and consoles on a FreeBSD head need the packages ipmitool and conserver-com: run make packages")
+	}
 	machines, err := l.machinesOf(ctx, sets)
 	if err != nil || len(machines) == 0 {
 		return err
 	}
 	var outer, head strings.Builder
 	if !l.has("bmc-password") {
-		if err := os.WriteFile(l.path("bmc-password"), []byte(rand.Text()[:16]), 0o600); err != nil {
+		password := rand.Text()[:16]
+		if err := os.WriteFile(l.path("bmc-password"), []byte(password), 0o600); err != nil {
 			return err
 		}
 		// Left to choose, ipmitool spends 10 s asking ipmi_sim for its ciphers.
 		head.WriteString(`grep -q '^\[power\]' $site || printf '\n[power]\n' >>$site
-sed -i '/^cipher/d; /^\[power\]/a cipher = 3' $site
-muster power password --no-apply </run/lab/bmc-password
+text=$(awk '!/^cipher/; /^\[power\]/ { print "cipher = 3" }' $site); printf '%s\n' "$text" >$site
+echo ` + password + ` | muster power password --no-apply
 `)
 	}
 	for _, machine := range machines {
@@ -102,7 +110,7 @@ muster power password --no-apply </run/lab/bmc-password
 		}
 	}
 	return errors.Join(script(l.InOuter(ctx, "sh", "-e"), "cd /run/lab\n"+outer.String()),
-		script(l.OnHead(ctx, "root", "sh", "-e"), "site=/etc/muster/cluster.toml\n"+head.String()+"muster apply\n"))
+		script(l.OnHead(ctx, "root", "sh", "-e"), "site="+l.headPlatform().SiteDir+"/cluster.toml\n"+head.String()+"muster apply\n"))
 }
 
 func script(shell *exec.Cmd, text string) error {
