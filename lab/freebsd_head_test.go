@@ -14,7 +14,7 @@ import (
 // TestFreeBSDHead has one head for all of its checks, since a boot takes minutes.
 func TestFreeBSDHead(t *testing.T) {
 	// The shared lab lends its sets and packages.
-	shared := labtest.FreeBSD(t).Dir
+	shared := labtest.FreeBSDDir(t)
 	options := lab.FreeBSD{Sets: filepath.Join(shared, "sets"), Packages: filepath.Join(shared, "packages"), MemoryMB: 1024}
 	pkg := filepath.Join(os.Getenv("FREEBSD_SETS"), "pkg-static")
 	if _, err := os.Stat(pkg); err != nil {

@@ -16,6 +16,18 @@ import (
 // ends, and must leave the nodes running the lab's image.
 func FreeBSD(t *testing.T) *Lab {
 	t.Helper()
+	dir := FreeBSDDir(t)
+	turn := flock.New(filepath.Join(dir, "test.lock"))
+	if err := turn.Lock(); err != nil {
+		t.Fatalf("MUSTER_FREEBSD_LAB: %v", err)
+	}
+	t.Cleanup(func() { _ = turn.Close() })
+	return Attach(t, lab.Lab{Dir: dir})
+}
+
+// FreeBSDDir is FreeBSD for a test that only reads the lab's files, and so need not wait its turn.
+func FreeBSDDir(t *testing.T) string {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("-short: needs FreeBSD under QEMU")
 	}
@@ -23,12 +35,7 @@ func FreeBSD(t *testing.T) *Lab {
 	if dir == "" {
 		t.Skip("needs the lab of FreeBSD nodes that `make test-freebsd` brings up")
 	}
-	turn := flock.New(filepath.Join(dir, "test.lock"))
-	if err := turn.Lock(); err != nil {
-		t.Fatalf("MUSTER_FREEBSD_LAB: %v", err)
-	}
-	t.Cleanup(func() { _ = turn.Close() })
-	return Attach(t, lab.Lab{Dir: dir})
+	return dir
 }
 
 // PowerCycle cuts the power of the lab's nth nodes, counted from 1, and waits until they are ready again.

@@ -39,9 +39,10 @@ type keys struct {
 
 func loadKeys(path string, kind Kind) (*keys, error) {
 	k := &keys{source: path, setting: map[Kind]string{Base: "--keys", Ports: "NANO_PACKAGE_KEYS"}[kind]}
-	if path == NoKeys {
+	switch path {
+	case NoKeys:
 		return k, nil
-	} else if path == "" {
+	case "":
 		k.source = freeBSDKeys[kind].dir
 		if _, err := os.Stat(k.source); errors.Is(err, fs.ErrNotExist) {
 			k.source, k.trusted = "muster's list of FreeBSD's keys", freeBSDKeys[kind].trusted
