@@ -1,7 +1,7 @@
 #!/bin/sh
 # usage: test-freebsd.sh SETS_DIR
 # Runs the tests named TestFreeBSD..., in turn, on one lab of two FreeBSD nodes.
-# The FreeBSD head of ./lab has nodes of its own, so it goes first and runs beside the others.
+# The FreeBSD head of ./lab has nodes of its own, so it runs beside the others.
 
 set -eu
 work=$(mktemp -d)
@@ -11,5 +11,11 @@ trap 'exit 1' INT TERM
 
 bin/muster lab up --nodes 2 --freebsd "$FREEBSD_SETS" --packages "${PACKAGES:?}"
 packages=$(git grep -l --untracked '^func TestFreeBSD' -- '*_test.go' | xargs dirname | sort -u | grep -vx lab | sed 's,^,./,')
+run_tests() { sh tools/go-tool.sh gotestsum --format testname -- -p 1 -count 1 -timeout 40m -run '^TestFreeBSD' "$@"; }
+sh tools/go-tool.sh gotestsum --version >/dev/null # so that only one run installs it
+run_tests ./lab &
+head=$! status=0
 # shellcheck disable=SC2086 # A list of words.
-sh tools/go-tool.sh gotestsum --format testname -- -p 2 -count 1 -timeout 50m -run '^TestFreeBSD' ./lab $packages
+run_tests $packages || status=$?
+wait "$head" || status=$?
+exit "$status"
