@@ -119,10 +119,12 @@ func render(site, target *racks.Site) (services.Plan, *secrets.Store, error) {
 }
 
 func (r *run) converge(ctx context.Context, wanted services.Step) error {
-	for _, daemon := range wanted.Daemons {
-		// Its files would be in the way of the package's own. A dry run may be on another machine.
-		if err := command.CheckDaemon(daemon); err != nil && !r.DryRun {
-			return err
+	// A missing daemon's files would be in the way of its package's own. A dry run may be on another machine.
+	if !r.DryRun {
+		for _, daemon := range wanted.Daemons {
+			if err := command.CheckDaemon(daemon); err != nil {
+				return err
+			}
 		}
 	}
 	report := r.reporter(wanted.Name)
