@@ -35,6 +35,11 @@ test-freebsd: build packages
 	@$(NEED) test
 	sets=$(SETS) && $(ROOT) CGO_ENABLED=0 PACKAGES=$(BUILT) sh tools/test-freebsd.sh "$$sets"
 
+# The tests that CI has no time for. Most are on a FreeBSD head.
+test-long: build packages
+	@$(NEED) test long
+	sets=$(SETS) && $(ROOT) CGO_ENABLED=0 PACKAGES=$(BUILT) sh tools/test-long.sh "$$sets"
+
 # The tests of faults, with the counts that docs/reliability.md gives.
 faults: build
 	@$(NEED) test
@@ -62,4 +67,4 @@ release: build
 clean:
 	rm -rf bin dist
 
-.PHONY: build install demo demo-freebsd test test-short test-freebsd faults lint bench packages deb release clean
+.PHONY: build install demo demo-freebsd test test-short test-freebsd test-long faults lint bench packages deb release clean

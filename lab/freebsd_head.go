@@ -133,8 +133,8 @@ func (l Lab) hasPackage(name string) bool {
 
 func (l Lab) hasFreeBSDHead() bool { return l.has("machines", headID, "outside-address") }
 
-// headPlatform is the row of the table that applies to the lab's head.
-func (l Lab) headPlatform() platform.Platform {
+// HeadPlatform is the row of the table that applies to the lab's head.
+func (l Lab) HeadPlatform() platform.Platform {
 	if l.hasFreeBSDHead() {
 		return platform.ByName["freebsd"]
 	}

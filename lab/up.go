@@ -143,7 +143,7 @@ func (l Lab) writeSite(ctx context.Context, options Options) error {
 		return err
 	}
 	settings := fmt.Sprintf("\n[users.%s]\nuid = 5000\n\n%s\n", DemoUser, options.Settings)
-	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>"$1/cluster.toml"`, settings, l.headPlatform().SiteDir)); err != nil || options.Nodes == 0 {
+	if _, err := output(l.OnHead(ctx, "root", "sh", "-c", `printf %s "$0" >>"$1/cluster.toml"`, settings, l.HeadPlatform().SiteDir)); err != nil || options.Nodes == 0 {
 		return err
 	}
 	nodes := "mac,rack,unit,cores\n"

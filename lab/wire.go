@@ -110,7 +110,7 @@ echo ` + password + ` | muster power password --no-apply
 		}
 	}
 	return errors.Join(script(l.InOuter(ctx, "sh", "-e"), "cd /run/lab\n"+outer.String()),
-		script(l.OnHead(ctx, "root", "sh", "-e"), "site="+l.headPlatform().SiteDir+"/cluster.toml\n"+head.String()+"muster apply\n"))
+		script(l.OnHead(ctx, "root", "sh", "-e"), "site="+l.HeadPlatform().SiteDir+"/cluster.toml\n"+head.String()+"muster apply\n"))
 }
 
 func script(shell *exec.Cmd, text string) error {

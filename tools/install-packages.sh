@@ -2,7 +2,7 @@
 # usage: install-packages.sh LIST...
 # Installs the Debian packages of tools/debian/LIST.list that are missing. The lab
 # runs their daemons itself, so none but chrony is started or left enabled on this machine.
-# The LIST "test" is every list but the one for cross-building.
+# The LIST "test" is every list but those for cross-building and for the long tests.
 
 set -eu
 here=$(dirname "$0")
@@ -16,7 +16,7 @@ for list in "$here"/debian/*.list; do
 	name=$(basename "$list" .list)
 	case " $* " in
 	*" $name "*) ;;
-	*" test "*) [ "$name" != packages ] || continue ;;
+	*" test "*) case $name in packages | long) continue ;; esac ;;
 	*) continue ;;
 	esac
 	while read -r package _; do

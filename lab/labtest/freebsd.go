@@ -16,10 +16,31 @@ import (
 // ends, and must leave the nodes running the lab's image.
 func FreeBSD(t *testing.T) *Lab {
 	t.Helper()
-	dir := FreeBSDDir(t)
+	return takeTurn(t, FreeBSDDir(t))
+}
+
+// FreeBSDHead is FreeBSD for the lab that $MUSTER_LONG_LAB names, whose head is FreeBSD too.
+// The test must also leave the site as it found it, and every daemon running.
+func FreeBSDHead(t *testing.T) *Lab {
+	t.Helper()
+	return takeTurn(t, Long(t))
+}
+
+// Long skips a test that takes too long for `make test`, unless `make test-long` runs it. It gives the shared lab's directory.
+func Long(t *testing.T) string {
+	t.Helper()
+	dir := os.Getenv("MUSTER_LONG_LAB")
+	if dir == "" || testing.Short() {
+		t.Skip("takes long: `make test-long` runs it")
+	}
+	return dir
+}
+
+func takeTurn(t *testing.T, dir string) *Lab {
+	t.Helper()
 	turn := flock.New(filepath.Join(dir, "test.lock"))
 	if err := turn.Lock(); err != nil {
-		t.Fatalf("MUSTER_FREEBSD_LAB: %v", err)
+		t.Fatalf("the shared lab: %v", err)
 	}
 	t.Cleanup(func() { _ = turn.Close() })
 	return Attach(t, lab.Lab{Dir: dir})
