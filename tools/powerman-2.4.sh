@@ -29,14 +29,15 @@ build() {
 	ar rc common.a ./*.o
 	rm src/powerman/powerman.c src/powerman/libpowerman.c # the client
 	cc "$@" -o ../powermand src/powerman/*.c common.a
-	for simulator in baytech cyclades; do
+	for simulator in baytech cyclades icebox ilom lom swpdu; do
 		cc "$@" -o "../$simulator" "t/simulators/$simulator.c" common.a
 	done
 	mv etc/devices ..
 	cd /
 	rm -r "$dir.part/source"
+	rm -rf "$dir"
 	mv "$dir.part" "$dir"
 }
 
-[ -d "$dir" ] || build >&2
+[ -x "$dir/swpdu" ] || build >&2
 echo "$dir"

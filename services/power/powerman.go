@@ -116,14 +116,20 @@ func session(ctx context.Context, config string, orders ...string) (said string,
 	}
 	ctx, cancel := context.WithTimeout(ctx, sessionLimit)
 	defer cancel()
-	var log strings.Builder
+	// A file, since what is left in a pipe is dropped or waited for without limit.
+	log, err := os.CreateTemp("", "muster-powerman")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _, _ = log.Close(), os.Remove(log.Name()) }()
 	daemon := exec.CommandContext(ctx, "powermand", append([]string{"--conf", file.Name()}, flags...)...)
-	daemon.Stderr, daemon.WaitDelay = &log, time.Second
+	daemon.Stderr = log
 	input, _ := daemon.StdinPipe()
 	output, _ := daemon.StdoutPipe()
 	if err := daemon.Start(); err != nil {
 		return "", err
 	}
+	context.AfterFunc(ctx, func() { _ = output.Close() }) // a child of powermand may keep it open
 	answers := bufio.NewScanner(output)
 	// powermand answers the first order itself. Later ones wait for the device, within its script's limits.
 	silence := time.AfterFunc(service.SilenceLimit, cancel)
@@ -142,7 +148,8 @@ func session(ctx context.Context, config string, orders ...string) (said string,
 	_, _ = fmt.Fprint(input, "quit\r\n")
 	_ = input.Close()
 	if ended := daemon.Wait(); err != nil && ended != nil {
-		return "", fmt.Errorf("powermand: %w: %s", ended, strings.Join(strings.Fields(log.String()), " "))
+		messages, _ := os.ReadFile(log.Name())
+		return "", fmt.Errorf("powermand: %w: %s", ended, strings.Join(strings.Fields(string(messages)), " "))
 	}
 	return said, err
 }

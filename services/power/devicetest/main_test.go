@@ -3,16 +3,23 @@
 package devicetest
 
 import (
+	"context"
+	"crypto/tls"
 	"flag"
 	"fmt"
+	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"muster/internal/fanout/sshtest"
 	"muster/lab"
+	"muster/lab/labtest"
 )
 
 // password has the characters that JSON, printf, URLs and Basic authentication treat specially.
@@ -29,12 +36,15 @@ func TestMain(m *testing.M) {
 	flag.Parse()
 	if testing.Short() {
 		unusable = fmt.Errorf("-short: needs daemons in a network namespace")
+	} else if os.Getenv("MUSTER_LONG_LAB") != "" {
+		installTools()
+		unusable = fmt.Errorf("this process stays where it can reach the long tests' lab")
 	} else if unusable = lab.Usable(); unusable == nil {
 		installTools()
 		unusable = sshtest.Isolate()
 	}
 	if unusable == nil {
-		mustRun(`ip route add local 10.6.0.0/16 dev lo
+		mustRun(`ip route add local ` + devices + ` dev lo
 			[ -n "${MUSTER_BINARY-}" ] || go build -o /run/built muster/cmd/muster
 			ln -s "${MUSTER_BINARY:-built}" /run/muster`)
 	}
@@ -68,8 +78,66 @@ func requireNamespace(t *testing.T) {
 	}
 }
 
+// head is where muster runs: this process's namespace, or else a lab's head, with the devices in its outer namespace.
+type head struct{ lab *labtest.Lab }
+
+// scratch holds the sites on a lab's head.
+const scratch = "/var/tmp/devicetest"
+
+// devices is the network of the BMCs and controllers.
+const devices = "10.6.0.0/16"
+
+func (h head) listener(t *testing.T) net.Listener {
+	t.Helper()
+	const address = "10.6.0.1:0"
+	if h.lab != nil {
+		return h.lab.Listen(t, address)
+	}
+	listener, err := net.Listen("tcp4", address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+// device makes a command that runs on the devices' network.
+func (h head) device(argv ...string) *exec.Cmd {
+	if h.lab != nil {
+		argv = append([]string{"nsenter", "--net=" + h.lab.OuterNetwork()}, argv...)
+	}
+	return exec.Command(argv[0], argv[1:]...)
+}
+
+// transport reaches the devices' network, and verifies no certificate.
+func (h head) transport() *http.Transport {
+	transport := &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	if h.lab != nil {
+		transport.DialContext = func(_ context.Context, _, address string) (net.Conn, error) { return h.lab.Dial(address) }
+	}
+	return transport
+}
+
+// put gives a new directory of the head with these files.
+func (h head) put(t *testing.T, files map[string]string) string {
+	t.Helper()
+	if h.lab == nil {
+		dir := filepath.Join(t.TempDir(), "site")
+		for name, text := range files {
+			write(t, filepath.Join(dir, name), text)
+		}
+		return dir
+	}
+	script := `dir=$(mktemp -d ` + scratch + `/XXXXXX)/site; mkdir $dir; echo $dir`
+	for name, text := range files {
+		script += "; printf %s " + shellescape.Quote(text) + " >$dir/" + name
+	}
+	return h.lab.Sh(t, script)
+}
+
 // site is a site whose nodes are n1, n2 and so on.
 type site struct {
+	head
 	dir string
 	env []string
 }
@@ -77,13 +145,16 @@ type site struct {
 // newSite gives each node one of cells, in the given column. settings continue the [power] table.
 func newSite(t *testing.T, settings, column string, cells ...string) site {
 	t.Helper()
-	s := site{dir: filepath.Join(t.TempDir(), "site")}
+	return head{}.newSite(t, settings, column, cells...)
+}
+
+func (h head) newSite(t *testing.T, settings, column string, cells ...string) site {
+	t.Helper()
 	nodes := "name,mac,ip," + column + "\n"
 	for i, cell := range cells {
 		nodes += fmt.Sprintf("n%d,02000000%04x,10.5.%d.%d,%s\n", i+1, i+1, 1+i/250, 1+i%250, cell)
 	}
-	write(t, filepath.Join(s.dir, "nodes.csv"), nodes)
-	write(t, filepath.Join(s.dir, "cluster.toml"), `format = 1
+	s := site{head: h, dir: h.put(t, map[string]string{"nodes.csv": nodes, "cluster.toml": `format = 1
 name = "test"
 [network]
 cidr = "10.5.0.0/16"
@@ -92,8 +163,10 @@ head = "10.5.0.1"
 scheduler = false
 [power]
 stagger = "0s"
-`+settings)
-	s.setPassword(t, password)
+` + settings})}
+	if column == "bmc" {
+		s.setPassword(t, password)
+	}
 	return s
 }
 
@@ -108,6 +181,9 @@ func write(t *testing.T, path, text string) {
 }
 
 func (s site) command(words string) *exec.Cmd {
+	if s.lab != nil {
+		return s.lab.OnHead(context.Background(), "root", append([]string{"muster", "--site", s.dir, "power"}, strings.Fields(words)...)...)
+	}
 	muster := exec.Command("/run/muster", append([]string{"power"}, strings.Fields(words)...)...)
 	muster.Env = append(append(os.Environ(), "MUSTER_SITE="+s.dir), s.env...)
 	return muster

@@ -2,7 +2,6 @@ package devicetest
 
 import (
 	"context"
-	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -12,7 +11,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -25,15 +23,13 @@ import (
 	"muster/lab/labtest"
 )
 
-var unverified = &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
-
 func systemPath(n int) string {
 	return fmt.Sprintf("/redfish/v1/Systems/00000000-0000-4000-8000-%012d", n)
 }
 
 // startSushy starts sushy-tools' emulator with TLS and a login, and gives its URL.
 // It has a system for each of modes, switched off, which carries out an order after 1 to 11 seconds.
-func startSushy(t *testing.T, host string, modes ...string) string {
+func (h head) startSushy(t *testing.T, host string, modes ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	donor := httptest.NewTLSServer(nil)
@@ -49,7 +45,7 @@ func startSushy(t *testing.T, host string, modes ...string) string {
 	}
 	write(t, filepath.Join(dir, "config"), fmt.Sprintf("SUSHY_EMULATOR_AUTH_FILE = 'users'\nSUSHY_EMULATOR_STATE_DIR = %q\nSUSHY_EMULATOR_FAKE_SYSTEMS = [%s]\n", dir, systems))
 
-	sushy := exec.Command(filepath.Join(os.Getenv("MUSTER_TEST_SUSHY"), "sushy-emulator"),
+	sushy := h.device(filepath.Join(os.Getenv("MUSTER_TEST_SUSHY"), "sushy-emulator"),
 		"--fake", "--config", "config", "--interface", host, "--port", "8000", "--ssl-certificate", "tls.pem", "--ssl-key", "tls.pem")
 	var log strings.Builder
 	sushy.Dir, sushy.Stderr = dir, &log
@@ -60,17 +56,18 @@ func startSushy(t *testing.T, host string, modes ...string) string {
 	})
 	start(t, sushy)
 	server := "https://" + host + ":8000"
-	if err := service.Await(t.Context(), labtest.WaitLimit, func(context.Context) error { _, err := look(server + systemPath(1)); return err }); err != nil {
+	if err := service.Await(t.Context(), labtest.WaitLimit, func(context.Context) error { _, err := h.look(server + systemPath(1)); return err }); err != nil {
 		t.Fatal(err)
 	}
 	return server
 }
 
 // look gives a system's power, boot device, boot mode and light, without muster.
-func look(system string) (string, error) {
+func (h head) look(system string) (string, error) {
 	request, _ := http.NewRequest(http.MethodGet, system, nil)
+	request.Close = true
 	request.SetBasicAuth("admin", password)
-	response, err := unverified.RoundTrip(request)
+	response, err := h.transport().RoundTrip(request)
 	if err != nil {
 		return "", err
 	}
@@ -83,10 +80,10 @@ func look(system string) (string, error) {
 	return strings.Join([]string{s.PowerState, s.Boot.BootSourceOverrideTarget, s.Boot.BootSourceOverrideMode, s.IndicatorLED}, " "), err
 }
 
-func systemsAre(t *testing.T, server string, wants ...string) {
+func (h head) systemsAre(t *testing.T, server string, wants ...string) {
 	t.Helper()
 	for i, want := range wants {
-		if got, err := look(server + systemPath(i+1)); got != want || err != nil {
+		if got, err := h.look(server + systemPath(i+1)); got != want || err != nil {
 			t.Fatalf("system %d is %q, %v; want %q", i+1, got, err, want)
 		}
 	}
@@ -95,23 +92,27 @@ func systemsAre(t *testing.T, server string, wants ...string) {
 func TestSushyWithSeveralSystems(t *testing.T) {
 	requireNamespace(t)
 	t.Parallel()
-	server := startSushy(t, "10.6.200.1", "UEFI", "Legacy", "UEFI")
+	testSeveralSystems(t, head{})
+}
+
+func testSeveralSystems(t *testing.T, h head) {
+	server := h.startSushy(t, "10.6.200.1", "UEFI", "Legacy", "UEFI")
 	// sushy redirects a system's name to its UUID.
-	s := newSite(t, "", "bmc", server+systemPath(1), server+"/redfish/v1/Systems/blade2")
+	s := h.newSite(t, "", "bmc", server+systemPath(1), server+"/redfish/v1/Systems/blade2")
 	s.power(t, "status --probe", 0, "n1: off\nn2: off\n")
 	s.power(t, "identify --off @all", 0, "n[1-2]: light off")
 	s.power(t, "identify n2", 0, "n2: light on")
-	systemsAre(t, server, "Off Hdd UEFI Off", "Off Hdd Legacy Blinking", "Off Hdd UEFI Lit")
+	h.systemsAre(t, server, "Off Hdd UEFI Off", "Off Hdd Legacy Blinking", "Off Hdd UEFI Lit")
 
 	s.power(t, "on --pxe @all", 0, "n[1-2]: on")
-	systemsAre(t, server, "On Pxe UEFI Off", "On Pxe Legacy Blinking", "Off Hdd UEFI Lit")
+	h.systemsAre(t, server, "On Pxe UEFI Off", "On Pxe Legacy Blinking", "Off Hdd UEFI Lit")
 	s.power(t, "pxe --firmware uefi n2", 0, "n2: boots from the network next")
-	newSite(t, "firmware = 'bios'", "bmc", server+systemPath(3)).power(t, "pxe n1", 0)
+	h.newSite(t, "firmware = 'bios'", "bmc", server+systemPath(3)).power(t, "pxe n1", 0)
 	s.power(t, "off n1", 0, "n1: off")
-	systemsAre(t, server, "Off Pxe UEFI Off", "On Pxe UEFI Blinking", "Off Pxe Legacy Lit")
+	h.systemsAre(t, server, "Off Pxe UEFI Off", "On Pxe UEFI Blinking", "Off Pxe Legacy Lit")
 
-	newSite(t, "", "bmc", server).power(t, "on n1", 1, "n1: the Redfish BMC gives no state: it has 3 systems", systemPath(3))
-	newSite(t, "", "bmc", server+"/redfish/v1/Systems/1").power(t, "on n1", 1, "it has no /redfish/v1/Systems/1, only "+systemPath(1))
+	h.newSite(t, "", "bmc", server).power(t, "on n1", 1, "n1: the Redfish BMC gives no state: it has 3 systems", systemPath(3))
+	h.newSite(t, "", "bmc", server+"/redfish/v1/Systems/1").power(t, "on n1", 1, "it has no /redfish/v1/Systems/1, only "+systemPath(1))
 	s.setPassword(t, "wrong")
 	s.power(t, "status --probe --json n1", 1, `"power": "unknown"`, `"error": "the Redfish BMC gives no state: it refuses power.user or the password"`)
 }
@@ -119,23 +120,28 @@ func TestSushyWithSeveralSystems(t *testing.T) {
 func TestSushyAsASlowBMC(t *testing.T) {
 	requireNamespace(t)
 	t.Parallel()
-	server := startSushy(t, "10.6.200.2", "UEFI")
-	newSite(t, "", "bmc", server).power(t, "status --probe", 0, "n1: off") // finds the one system
+	testSlowBMC(t, head{})
+}
+
+func testSlowBMC(t *testing.T, h head) {
+	server := h.startSushy(t, "10.6.200.2", "UEFI")
+	h.newSite(t, "", "bmc", server).power(t, "status --probe", 0, "n1: off") // finds the one system
 
 	target, _ := url.Parse(server)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	var orders atomic.Int32
-	proxy.Transport, proxy.ModifyResponse = unverified, func(response *http.Response) error {
+	proxy.Transport, proxy.ModifyResponse = h.transport(), func(response *http.Response) error {
 		if response.Request.Method == http.MethodPost {
 			orders.Add(1)
 		}
 		time.Sleep(8 * time.Second)
 		return nil
 	}
-	slow := httptest.NewTLSServer(proxy)
+	slow := &httptest.Server{Listener: h.listener(t), Config: &http.Server{Handler: proxy}}
+	slow.StartTLS()
 	defer slow.Close()
-	newSite(t, "", "bmc", slow.URL+systemPath(1)).power(t, "on n1", 0, "n1: on")
-	systemsAre(t, server, "On Hdd UEFI Lit")
+	h.newSite(t, "", "bmc", slow.URL+systemPath(1)).power(t, "on n1", 0, "n1: on")
+	h.systemsAre(t, server, "On Hdd UEFI Lit")
 	if orders.Load() != 1 {
 		t.Errorf("the BMC got %d orders", orders.Load())
 	}
