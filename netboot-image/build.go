@@ -17,6 +17,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"muster/internal/command"
 	"muster/netboot-image/repository"
 )
 
@@ -97,8 +98,8 @@ func (s Store) checkRecipe(recipe *Recipe) (err error) {
 	if os.Geteuid() != 0 {
 		return errors.New("building an image needs root, to give its files their owners")
 	}
-	if _, err := exec.LookPath("bsdtar"); err != nil {
-		return errors.New("building an image needs bsdtar; Debian has it in libarchive-tools")
+	if err := command.CheckProgram("bsdtar"); err != nil {
+		return err
 	}
 	if err := recipe.makePathsAbsolute(); err != nil || recipe.Config == "" {
 		return err

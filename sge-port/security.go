@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/internal/state"
 	"muster/racks"
@@ -87,8 +87,8 @@ func CheckMunge(ctx context.Context, site *racks.Site) error {
 		return nil
 	}
 	const cause = racks.SettingsFile + " says munge = true, but "
-	if _, err := exec.LookPath("munged"); err != nil {
-		return errors.New(cause + "munged is not installed: install the package munge")
+	if err := command.CheckProgram("munged"); err != nil {
+		return fmt.Errorf(cause+"%w", err)
 	}
 	if service.PredatesMunge("/usr/local/etc/rc.d/sge_execd") {
 		return errors.New(cause + "the head's Grid Engine was built without MUNGE: install the current gridengine package")

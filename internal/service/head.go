@@ -3,8 +3,6 @@ package service
 import (
 	"errors"
 	"fmt"
-	"net"
-	"slices"
 
 	"muster/racks"
 )
@@ -14,15 +12,10 @@ var ErrNotHead = errors.New("this machine is not the head")
 
 // CheckIsHead fails unless an interface of this machine has the head's address. It sends nothing and needs no privilege.
 func CheckIsHead(site *racks.Site) error {
-	addresses, err := net.InterfaceAddrs()
+	link, err := findHeadLink(site)
 	if err != nil {
 		return fmt.Errorf("cannot list this machine's addresses: %w", err)
-	}
-	isHead := slices.ContainsFunc(addresses, func(address net.Addr) bool {
-		network, isIP := address.(*net.IPNet)
-		return isIP && network.IP.String() == site.Network.Head.String()
-	})
-	if !isHead {
+	} else if link.IPv4Addresses == 0 {
 		return fmt.Errorf("%w: no interface has the address %s", ErrNotHead, site.Network.Head)
 	}
 	return nil

@@ -18,7 +18,12 @@ type Link struct {
 
 // HeadLink finds the interface that has the head's address. Off the head it gives the zero Link.
 func HeadLink(site *racks.Site) Link {
-	interfaces, _ := net.Interfaces() // CheckIsHead reports a failure
+	link, _ := findHeadLink(site) // CheckIsHead reports a failure
+	return link
+}
+
+func findHeadLink(site *racks.Site) (Link, error) {
+	interfaces, err := net.Interfaces()
 	for _, candidate := range interfaces {
 		addresses, _ := candidate.Addrs()
 		var own []string
@@ -28,8 +33,8 @@ func HeadLink(site *racks.Site) Link {
 			}
 		}
 		if slices.Contains(own, site.Network.Head.String()) {
-			return Link{candidate.MTU, len(own)}
+			return Link{candidate.MTU, len(own)}, nil
 		}
 	}
-	return Link{}
+	return Link{}, err
 }

@@ -74,6 +74,12 @@ const (
 	LastBlock
 )
 
+// BlockBegin and BlockEnd are those lines.
+const (
+	BlockBegin = "# BEGIN muster: `muster apply` rewrites the lines down to END\n"
+	BlockEnd   = "# END muster\n"
+)
+
 // File is a generated file.
 type File struct {
 	Path     string

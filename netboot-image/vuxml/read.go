@@ -9,6 +9,8 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+
+	"muster/internal/command"
 )
 
 // The limits are several times the real file, and bound the memory that a bad one can take.
@@ -31,7 +33,7 @@ func Unpack(file io.Reader) ([]byte, error) {
 	bsdcat.Stdin, bsdcat.Stderr = bytes.NewReader(data), &complaint
 	stream, err := bsdcat.StdoutPipe()
 	if err = cmp.Or(err, bsdcat.Start()); err != nil {
-		return nil, fmt.Errorf("%w; on Debian, install the package libarchive-tools", err)
+		return nil, cmp.Or(command.CheckProgram("bsdcat"), err)
 	}
 	text, err := readLimited(stream)
 	if err != nil {

@@ -29,7 +29,7 @@ func mayServe(root fs.FS, head platform.Platform) bool {
 		return false
 	}
 	config, _ := fs.ReadFile(root, head.NTP.Config[1:])
-	if bytes.HasPrefix(config, []byte(service.Banner)) || bytes.Contains(config, []byte("# BEGIN muster")) {
+	if bytes.HasPrefix(config, []byte(service.Banner)) || bytes.Contains(config, []byte(service.BlockBegin)) {
 		return true
 	} else if head.Name != "freebsd" { // Debian starts a daemon as it installs it
 		return false

@@ -28,7 +28,7 @@ func TestTheAdminsTimeDaemonIsLeftAlone(t *testing.T) {
 		{"no ntpd", "freebsd", tree(), false},
 		{"the admin's ntpd", "freebsd", tree(ntpd, "", "etc/rc.conf", "a=b\nntpd_enable=\"YES\"\n"), false},
 		{"the admin's chrony", "freebsd", tree(ntpd, "", "usr/local/etc/rc.conf.d/chronyd", "chronyd_enable=yes\n"), false},
-		{"muster's ntpd", "freebsd", tree(ntpd, "", "etc/rc.conf", "ntpd_enable=YES\n", "etc/ntp.conf", "pool a\n# BEGIN muster: rest\n"), true},
+		{"muster's ntpd", "freebsd", tree(ntpd, "", "etc/rc.conf", "ntpd_enable=YES\n", "etc/ntp.conf", "pool a\n"+service.BlockBegin), true},
 		{"the admin's chrony", "debian", tree(chronyd, ""), false},
 		{"muster's chrony", "debian", tree(chronyd, "", "etc/chrony/conf.d/muster.conf", service.Banner), true},
 		{"chrony removed", "debian", tree("etc/chrony/conf.d/muster.conf", service.Banner), false},

@@ -10,10 +10,7 @@ import (
 	"muster/internal/service"
 )
 
-var (
-	blockBegin = []byte("# BEGIN muster: `muster apply` rewrites the lines down to END\n")
-	blockEnd   = []byte("# END muster\n")
-)
+var blockBegin, blockEnd = []byte(service.BlockBegin), []byte(service.BlockEnd)
 
 // withBlock gives the admin's file with muster's block in it.
 func withBlock(old []byte, file service.File) ([]byte, error) {
