@@ -19,8 +19,6 @@ const (
 	server = "http://" + lab.OuterAddress + ":8000"
 	// fromFreeBSD are our builds of the packages that the guide takes from FreeBSD's repository.
 	fromFreeBSD = "dnsmasq nagios4 monitoring-plugins conserver-com ipmitool"
-
-	withoutASLR = `fixed() { printf 'kern.elf64.aslr.%s=0\n' enable pie_enable stack | tgt_append boot/loader.conf; }; customize_cmd fixed`
 )
 
 // standInForTheInternet gives the head what the guide takes for granted: pkg, FreeBSD's repository, a mirror of the release, and /root/packages.
@@ -68,9 +66,8 @@ func readGuide(t *testing.T, password string) *labtest.Guide {
 	guide.Substitute(t, "ix0", "vtnet0", "the guest's card")
 	guide.Substitute(t, "da1", "vtbd0", "the guest's blank disk")
 	guide.Substitute(t, "--release 15.1", "--release 15.1 --mirror "+server, "the lab has no internet")
-	guide.Substitute(t, "cust_pkgng\n", "cust_pkgng\n"+withoutASLR+"\n", "an emulator is several times slower with ASLR")
-	guide.Substitute(t, "muster power password", `printf '\n[power]\ncipher = 3\n' >>/usr/local/etc/muster/cluster.toml; echo `+password+" | muster power password",
-		"nobody types, and ipmi_sim takes 10 s to name no cipher")
+	guide.Substitute(t, "cust_pkgng\n", "cust_pkgng\n"+labtest.WithoutASLR+"\n", "an emulator is several times slower with ASLR")
+	guide.PipeBMCPassword(t, "/usr/local/etc/muster", password)
 	return guide
 }
 

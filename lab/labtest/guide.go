@@ -7,6 +7,9 @@ import (
 	"testing"
 )
 
+// WithoutASLR is a line for an image's config file. An emulator is several times slower with ASLR.
+const WithoutASLR = `fixed() { printf 'kern.elf64.aslr.%s=0\n' enable pie_enable stack | tgt_append boot/loader.conf; }; customize_cmd fixed`
+
 // Guide is a page of the manual, for a test that runs the page's own commands.
 type Guide struct {
 	path     string
@@ -68,6 +71,13 @@ func (g *Guide) Substitute(t *testing.T, text, replacement, why string) {
 		t.Fatalf("no command of %s holds %q", g.path, text)
 	}
 	t.Logf("%s: %q stands for %q: %s", g.path, replacement, text, why)
+}
+
+// PipeBMCPassword suits the page's `muster power password` to the lab's BMCs.
+func (g *Guide) PipeBMCPassword(t *testing.T, siteDir, password string) {
+	t.Helper()
+	g.Substitute(t, "muster power password", `printf '\n[power]\ncipher = 3\n' >>`+siteDir+"/cluster.toml; echo "+password+" | muster power password",
+		"nobody types, and ipmi_sim takes 10 s to name no cipher")
 }
 
 // Follow runs the blocks under a heading in one shell, as a reader would, and they must print each of wants.
