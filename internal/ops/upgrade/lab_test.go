@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"muster/lab"
 	"muster/lab/labtest"
@@ -14,13 +15,6 @@ import (
 
 // noKernel is the image config that makes an image which cannot boot.
 const noKernel = `f() { rm "$NANO_WORLDDIR/boot/kernel/kernel"; }; late_customize_cmd f`
-
-// stream keeps three short jobs in the queue. Each job that gets to its end leaves a line in the file `ended`.
-const stream = `echo 'sleep 2; echo $JOB_ID $(cat /etc/muster-image) >>ended' >job.sh; : >submitted
-(until [ -e stop ]; do
-	[ "$(qstat | wc -l)" -ge 5 ] || qsub -terse -o /dev/null -j y job.sh >>submitted
-	sleep 0.5
-done; : >stopped) </dev/null >/dev/null 2>&1 &`
 
 func TestUpgradeInTheLab(t *testing.T) {
 	if err := lab.CanWire(); err != nil {
@@ -34,13 +28,7 @@ func TestUpgradeInTheLab(t *testing.T) {
 	l.Sh(t, `cd /run/lab; echo '`+noKernel+`' >bad.conf
 		muster image build old --sets tiny; muster image build new --sets tiny; muster image build bad --sets tiny -c bad.conf
 		muster image use old @all; muster power cycle --wait @all`)
-	demo := l.As(lab.DemoUser)
-	demo.Sh(t, stream)
-	allRun := func(t *testing.T, image string) {
-		t.Helper()
-		l.Is(t, "muster run -c 'cat /etc/muster-image' @all | cut -d' ' -f2 | uniq", image)
-		l.Is(t, "muster nodes --state drained; qconf -sql | grep canary || :", "")
-	}
+	jobs := startStream(t, l, 3, 2*time.Second)
 
 	t.Run("refusals", func(t *testing.T) {
 		l.Fails(t, "muster upgrade nonesuch @all", "no such image")
@@ -50,22 +38,27 @@ func TestUpgradeInTheLab(t *testing.T) {
 	})
 	t.Run("an image that cannot boot", func(t *testing.T) {
 		l.Fails(t, "muster upgrade bad @all --timeout 10s --retries 0", "bad: rolled back: 2 untouched, 1 restored", "the canary r01n0", "failed: reached")
-		allRun(t, "old")
+		allRun(t, l, "old")
 		l.Sh(t, "! grep bad /etc/muster/nodes.csv /etc/dnsmasq.d/muster.conf")
 	})
-	t.Run("a canary whose job fails", func(t *testing.T) {
-		l.Fails(t, "muster upgrade new @all --job 'exit 7'", "new: rolled back", "its job failed (exit status 7)")
-		allRun(t, "old")
-		demo.Sh(t, "! grep new ended")
+	t.Run("a canary whose job fails", func(t *testing.T) { checkFailedCanaryJob(t, l, jobs, "old", "new") })
+	t.Run("more failures than are allowed", func(t *testing.T) {
+		// On the new image, these two report another.
+		l.Sh(t, `for node in r01n02 r01n03; do
+			hooks=/etc/muster/overlays/$node/etc/muster/configure.d; mkdir -p $hooks
+			echo 'sed -i s/new/other/ /etc/muster-image' >$hooks/fail.sh
+		done; muster apply`)
+		defer l.Sh(t, "rm -r /etc/muster/overlays/r01n0[23]; muster apply")
+		l.Fails(t, "muster upgrade new @all --canary r01n01 --keep 33% --max-failures 1",
+			"1 upgraded", "new: rolled back: 3 restored", "2 failed, more than the 1 allowed: r01n[02-03]", `it booted the image "other"`)
+		allRun(t, l, "old")
+		l.Sh(t, "! grep -w new /etc/muster/nodes.csv /etc/dnsmasq.d/muster.conf")
 	})
 	t.Run("killed and taken up", func(t *testing.T) {
-		l.Sh(t, `muster upgrade new @all --keep 33% --job 'grep -x new /etc/muster-image' </dev/null >/run/upgrade.log 2>&1 & echo $! >/run/upgrade.pid`)
-		l.Eventually(t, "cat /run/upgrade.log; grep -q 'rolling: .*rebooting' /run/upgrade.log", "keeping 1 of 3 nodes")
-		l.Sh(t, "kill -KILL $(cat /run/upgrade.pid)")
-		l.Eventually(t, "muster upgrade --status", "stopped; `muster upgrade new '@all'` takes it up")
-		l.Fails(t, "muster upgrade old @all", "an upgrade is unfinished")
-		l.Sh(t, "muster upgrade new @all", "taking up", "new: done: 3 upgraded")
-		allRun(t, "new")
+		running := startUpgrade(t, l, "new", "--keep 33%")
+		running.await(t, "keeping 1 of 3 nodes")
+		running.killWhileRolling(t)
+		running.takeUp(t, "old")
 		l.Sh(t, `grep 'image = "new"' /etc/muster/cluster.toml; muster image rollback --no-apply @all`, "r01n[01-03] will boot old next")
 	})
 	t.Run("killed at seeded points", func(t *testing.T) {
@@ -83,16 +76,10 @@ func TestUpgradeInTheLab(t *testing.T) {
 				l.Is(t, "muster nodes --fold; muster upgrade --status >/dev/null", "r01n[01-03]")
 			}
 			l.Sh(t, "muster upgrade --status | grep '"+image+": done' || "+upgrade+" || { cat /run/upgrade.log; exit 1; }")
-			allRun(t, image)
+			allRun(t, l, image)
 			l.Is(t, "muster apply", "nothing to change")
 		}
 		t.Logf("%d kills in %d upgrades", kills, upgrades)
 	})
-	t.Run("no job was lost", func(t *testing.T) {
-		demo.Eventually(t, `: >stop; [ -e stopped ] && [ -z "$(qstat)" ] && echo idle`, "idle")
-		submitted := demo.Sh(t, "sort -n submitted")
-		demo.Is(t, "cut -d' ' -f1 ended | sort -n", submitted)
-		demo.Sh(t, "cat ended", " old", " new")
-		t.Log(len(strings.Fields(submitted)), "jobs")
-	})
+	t.Run("no job was lost", func(t *testing.T) { jobs.checkNoneLost(t, "old", "new") })
 }
