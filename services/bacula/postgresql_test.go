@@ -46,6 +46,8 @@ func TestCatalogInPostgreSQL(t *testing.T) {
 		director.Is(t, query+"'SELECT VersionId FROM Version'", "2")
 	}
 
+	lab.Sh(t, catalog+"check; muster render /var/debian")
+	lab.Fails(t, "sed s,/var/lib/muster,"+state+", /var/debian/var/lib/muster/libexec/catalog | sh -s check", "the backup has PostgreSQL's catalog")
 	lab.Fails(t, "echo 'PRAGMA foreign_keys=OFF;' >"+state+"/backup/dump/catalog.sql; "+catalog+"load", "the backup has SQLite's catalog")
 	lab.Fails(t, "echo old >"+state+"/backup/work/bacula.db; "+catalog+"create", "the catalog is SQLite's")
 }

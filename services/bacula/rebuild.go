@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"muster/internal/command"
 	"muster/internal/platform"
 	"muster/internal/service"
@@ -45,7 +47,9 @@ func (v *OfflineVolumes) Preview(ctx context.Context, siteDir string) (*racks.Si
 	if v.Tape == "" && !state.SameFile(site.Backup.Volumes, v.Source) {
 		return nil, fmt.Errorf("the site keeps its volumes in %s: mount or move them there", site.Backup.Volumes)
 	}
-	return site, nil
+	extracted := placesOf(site)
+	extracted.Dump = shellescape.Quote(filepath.Join(aside, extracted.Dump))
+	return site, settings{Site: site, places: extracted}.runCatalogScript(ctx, "check")
 }
 
 // Install puts the site, its state, the daemons' data and the catalog in place. It leaves their daemons stopped.

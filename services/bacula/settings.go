@@ -147,6 +147,10 @@ func (s settings) catalog(ctx context.Context, verb string) error {
 	if err := makeDirectories(s.Site); err != nil {
 		return err
 	}
+	return s.runCatalogScript(ctx, verb)
+}
+
+func (s settings) runCatalogScript(ctx context.Context, verb string) error {
 	_, err := run(ctx, "", "sh", "-c", string(s.file("catalog.sh", "").Data), "catalog", verb)
 	return err
 }
