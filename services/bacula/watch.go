@@ -23,6 +23,15 @@ const (
 	recheckLimit = 2 * time.Second
 )
 
+// slowProbe is far more than a probe takes, unless the head is overloaded.
+const slowProbe = time.Second
+
+// stretched lengthens a time by as much as the last probe was slow. An overloaded head would
+// otherwise spend its time on probes, and give up on a daemon that is no slower than the rest.
+func stretched(usual, lastProbe time.Duration) time.Duration {
+	return time.Duration(float64(usual) * max(1, float64(lastProbe)/float64(slowProbe)))
+}
+
 // daemon is one of Bacula's three.
 type daemon struct {
 	name    string
@@ -44,9 +53,11 @@ var (
 // a healthy job may take days, and hold up a query of the catalog for minutes.
 func (d *Director) watch(ctx context.Context, work func(context.Context) error, others ...daemon) error {
 	// Asking first keeps a job from being queued behind a hung daemon.
-	if err := d.probe(ctx, others); err != nil {
+	began := time.Now()
+	if err := d.probe(ctx, others, 0); err != nil {
 		return err
 	}
+	last := time.Since(began)
 	working, stop := context.WithCancel(ctx)
 	defer stop()
 	silence := make(chan error, 1)
@@ -56,12 +67,15 @@ func (d *Director) watch(ctx context.Context, work func(context.Context) error, 
 			select {
 			case <-working.Done():
 				return
-			case <-time.After(probePause):
+			case <-time.After(stretched(probePause, last)):
 			}
-			if err := d.probe(working, others); err != nil && working.Err() == nil {
+			began := time.Now()
+			if err := d.probe(working, others, last); err != nil && working.Err() == nil {
 				silence <- err
 				stop()
+				return
 			}
+			last = time.Since(began)
 		}
 	}()
 	err := work(working)
@@ -75,8 +89,8 @@ func (d *Director) watch(ctx context.Context, work func(context.Context) error, 
 // refusal is Bacula 9's words, or the code that 15 puts before an error.
 var refusal = regexp.MustCompile(`Failed to connect to|\[[DFS]E\d{4}\]`)
 
-// probe fails, and names the daemon, unless the director and the others answer.
-func (d *Director) probe(ctx context.Context, others []daemon) error {
+// probe fails, and names the daemon, unless the director and the others answer. last is how long the probe before it took.
+func (d *Director) probe(ctx context.Context, others []daemon, last time.Duration) error {
 	if i := slices.IndexFunc(others, func(other daemon) bool { return other.question == "" }); i >= 0 {
 		if err := pingClient(ctx); err != nil {
 			return cmp.Or(ctx.Err(), d.noAnswer(client, err))
@@ -96,7 +110,7 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 		}
 		return out, err
 	}
-	out, err := ask(probeLimit, append([]daemon{director}, others...)...)
+	out, err := ask(stretched(probeLimit, last).Round(time.Second), append([]daemon{director}, others...)...)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -116,7 +130,7 @@ func (d *Director) probe(ctx context.Context, others []daemon) error {
 	// The daemon that was asked last is the silent one, unless the director stopped while it asked.
 	for _, other := range slices.Backward(others) {
 		if strings.Contains(out, "Connecting to "+other.kind) {
-			if _, again := ask(recheckLimit, director); again == nil {
+			if _, again := ask(stretched(recheckLimit, last), director); again == nil {
 				return d.noAnswer(other, err)
 			}
 			break
