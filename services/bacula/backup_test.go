@@ -4,7 +4,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
+	"muster/internal/platform"
 	"muster/lab/labtest"
 )
 
@@ -21,7 +23,10 @@ const (
 	fillHome = `mkdir -p work/deep 'odd [1] "q" \x *' && echo one >work/deep/a && echo gone >work/gone && chmod 640 work/deep/a
 echo star >'odd [1] "q" \x */é *' && echo other >'odd [1] "q" \x */é b'; ln -s deep/a work/link
 head -c 300000 /dev/urandom >work/noise`
-	homeListing = `cd /home/demo; find work odd* -printf '%p %u %m %l\n' | sort; find work odd* -type f -exec sha256sum {} + | sort`
+	homeListing = `cd /home/demo; find work odd* -exec ls -ld {} + | awk '{ $2 = $5 = $6 = $7 = $8 = ""; print }' | sort
+find work odd* -type f -exec sha256sum {} + | sort`
+	// onlyBackups leaves the table [backup] open.
+	onlyBackups = "[services]\nnfs = false\nscheduler = false\nganglia = false\nnagios = false\n[backup]"
 	// Bacula's clock has whole seconds.
 	nextSecond = "sleep 1.1; "
 
@@ -35,7 +40,7 @@ userdel demo; printf '127.0.0.1\tlocalhost\n' >/etc/hosts`
 func TestBackupsOnDiskVolumes(t *testing.T) {
 	t.Parallel()
 	needBacula(t)
-	lab := labtest.New(t, 2, "[backup]", `volumes = "/var/backups/muster"`)
+	lab := labtest.New(t, 2, "[backup]", `volumes = "/var/volumes"`)
 	demo := lab.As("demo")
 	step := func(name string, test func(t *testing.T)) {
 		if !t.Run(name, test) {
@@ -66,28 +71,18 @@ func TestBackupsOnDiskVolumes(t *testing.T) {
 		lab.Is(t, "muster backup restore /home/demo/work --to /var/old --before '"+between+"' 2>/dev/null; cd /var/old/home/demo/work; cat gone deep/a", "gone\none")
 		lab.Fails(t, "muster backup restore /usr/bin --to /var/out", "/usr/bin is not backed up")
 	})
-	step("verify", func(t *testing.T) {
-		lab.Sh(t, "muster backup verify", "images: 1 of 1 files agree", "restored files agree")
-		lab.Sh(t, `cp -a /var/backups/muster /var/backups/sound; cd /var/backups/muster
-dd if=/dev/zero of="$(ls homes.* | head -n 1)" bs=1000 seek=100 count=1 conv=notrunc; rm images.*`)
-		lab.Fails(t, "muster backup verify", "Volume data error", "missing from /var/backups/muster")
-		lab.Sh(t, "cp -a /var/backups/sound/. /var/backups/muster")
-	})
-	step("Nagios warns of a stale backup", func(t *testing.T) {
-		lab.Eventually(t, `touch -d '3 days ago' /var/lib/muster/backup/done/homes
-echo "[0] SCHEDULE_FORCED_SVC_CHECK;head;backup;0" >/var/lib/nagios4/rw/nagios.cmd
-grep 'SERVICE ALERT: head;backup;WARNING' /var/log/nagios4/nagios.log || grep -A30 'description=backup' /var/lib/nagios4/status.dat`, "the last good backup of homes is 72 hours old")
-	})
+	step("verify", func(t *testing.T) { checkVerify(t, lab) })
+	step("Nagios warns of a stale backup", func(t *testing.T) { checkNagiosWarns(t, lab) })
 	step("a destroyed head is rebuilt from the volumes", func(t *testing.T) {
 		const identity = "cat /etc/muster/* /var/lib/muster/secrets/store /var/lib/muster/images/spare/file | cksum; " + homeListing
 		before := lab.Sh(t, identity)
-		lab.Fails(t, "muster backup rebuild /var/backups/muster", "has a site already")
+		lab.Fails(t, "muster backup rebuild /var/volumes", "has a site already")
 		lab.Sh(t, destroyHead)
 		// The newest volume is one that the disaster cut short, and copying has lost the owners and times.
-		lab.Sh(t, `cd /var/backups/muster; head -c 2000 "$(ls head.* | tail -n 1)" >head.cut; chown -R root: .; touch ./*`)
-		lab.Fails(t, "muster backup rebuild /var/backups/sound", "keeps its volumes in /var/backups/muster")
+		lab.Sh(t, `cd /var/volumes; head -c 2000 "$(ls head.* | tail -n 1)" >head.cut; chown -R root: .; touch ./*`)
+		lab.Fails(t, "muster backup rebuild /var/sound", "keeps its volumes in /var/volumes")
 		lab.Fails(t, "muster nodes", "no site")
-		lab.Sh(t, "muster backup rebuild /var/backups/muster", "head.cut holds no complete backup", "the head is rebuilt")
+		lab.Sh(t, "muster backup rebuild /var/volumes", "head.cut holds no complete backup", "the head is rebuilt")
 		lab.Is(t, identity, before)
 		lab.Sh(t, "qstat -u demo; muster status", "held", "kept over a rebuild")
 
@@ -102,26 +97,51 @@ grep 'SERVICE ALERT: head;backup;WARNING' /var/log/nagios4/nagios.log || grep -A
 	})
 }
 
+// checkVerify needs good backups of fillHome's files, and of one file among the images. It leaves a copy of the volumes in /var/sound.
+func checkVerify(t *testing.T, lab *labtest.Lab) {
+	lab.Sh(t, "muster backup verify", "images: 1 of 1 files agree", "restored files agree")
+	lab.Sh(t, `cp -Rp /var/volumes /var/sound; cd /var/volumes
+dd if=/dev/zero of="$(ls homes.* | head -n 1)" bs=1000 seek=100 count=1 conv=notrunc; rm images.*`)
+	lab.Fails(t, "muster backup verify", "Volume data error", "missing from /var/volumes")
+	lab.Sh(t, "cp -Rp /var/sound/. /var/volumes")
+}
+
+// makeStale gives a script after which the job's last success is 72 hours old.
+func makeStale(lab *labtest.Lab, job string) string {
+	ended := time.Now().Add(-72*time.Hour - 30*time.Minute).UTC().Format(time.RFC3339)
+	return "touch -d " + ended + " " + lab.HeadPlatform().StateDir + "/backup/done/" + job + "; "
+}
+
+func checkNagiosWarns(t *testing.T, lab *labtest.Lab) {
+	lab.Sh(t, makeStale(lab, "homes"))
+	lab.AwaitNagios(t, "head", "backup", "1 muster: stale: the last good backup of homes is 72 hours old")
+}
+
 // Bacula's disk-changer has mtx-changer's interface, and keeps its tapes in files.
+func changerSettings(system platform.Platform) string {
+	return `changer = "/var/tapes/changer"
+drive = "/var/tapes/drive0"
+changer_script = "` + system.BaculaScripts + `/disk-changer"`
+}
+
 func TestBackupsOnAChanger(t *testing.T) {
 	t.Parallel()
 	needBacula(t)
-	lab := labtest.New(t, 0, `[services]
-nfs = false
-scheduler = false
-ganglia = false
-nagios = false
-[backup]
-changer = "/var/tapes/changer"
-drive = "/var/tapes/drive0"
-changer_script = "/etc/bacula/scripts/disk-changer"`)
+	lab := labtest.New(t, 0, onlyBackups, changerSettings(platform.ByName["debian"]))
+	checkChanger(t, lab, "u:demo:r", "/var/lib/muster")
+}
+
+// checkChanger gives a file of the site the ACL entry acl, and loses the directory lost along with the site and its secrets.
+func checkChanger(t *testing.T, lab *labtest.Lab, acl, lost string) {
+	system := lab.HeadPlatform()
+	nodes := system.SiteDir + "/nodes.csv"
 	lab.Sh(t, `mkdir /var/tapes; cd /var/tapes; echo maxslot=2 >changer; printf '1:A00001\n2:A00002\n' >barcodes
 echo A00001 >volslot1; echo A00002 >volslot2; chown -R bacula .`)
 	lab.As("demo").Sh(t, fillHome)
 	before := lab.Sh(t, homeListing)
 	lab.Is(t, "muster backup label", "A00001\nA00002")
-	lab.Sh(t, "setfacl -m u:demo:r /etc/muster/nodes.csv; muster backup run; rm -r /home/demo/work /etc/muster /var/lib/muster /var/lib/muster.private")
+	lab.Sh(t, "setfacl -m "+acl+" "+nodes+"; muster backup run; rm -r /home/demo/work "+system.SiteDir+" "+system.StateDir+".private "+lost)
 	lab.Sh(t, "muster backup rebuild /var/tapes --tape $(cd /var/tapes; ls -S A0000? | head -n 1)", "the head is rebuilt")
 	lab.Is(t, homeListing, before)
-	lab.Sh(t, "getfacl /etc/muster/nodes.csv", "user:demo:r--")
+	lab.Sh(t, "getfacl "+nodes, "user:demo:r--")
 }

@@ -10,37 +10,35 @@ import (
 func newBackupLab(t *testing.T) *labtest.Lab {
 	t.Helper()
 	needBacula(t)
-	lab := labtest.New(t, 0, `[services]
-nfs = false
-scheduler = false
-ganglia = false
-nagios = false
-[backup]
-volumes = "/var/backups/muster"`)
-	lab.Sh(t, "mount -t tmpfs -o size=16m,mode=700,uid=$(id -u bacula) tmpfs /var/backups/muster")
+	lab := labtest.New(t, 0, onlyBackups, `volumes = "/var/volumes"`)
+	lab.Sh(t, "mount -t tmpfs -o size=16m,mode=700,uid=$(id -u bacula) tmpfs /var/volumes")
 	return lab
 }
 
 const (
-	fillDisk  = "! cat /dev/zero >/var/backups/muster/filler 2>/dev/null"
-	freeSpace = "rm /var/backups/muster/filler"
+	fillDisk  = "! cat /dev/zero >/var/volumes/filler 2>/dev/null"
+	freeSpace = "rm /var/volumes/filler"
 	// unattended queues a job as the schedule does, with no muster to follow it, and prints how it ended.
 	unattended = `printf 'run job=homes yes\nwait\n' | timeout 200 bconsole -n >/dev/null; muster backup list | awk 'END { print $NF }'`
 )
 
 func TestBackupsRecoverFromAFullDisk(t *testing.T) {
 	t.Parallel()
-	lab := newBackupLab(t)
-	lab.Sh(t, "echo first >/home/demo/notes; "+nextSecond+"muster backup run; cd /var/backups/muster; sha256sum ./* >/run/good-volumes")
+	checkFullDisk(t, newBackupLab(t))
+}
+
+// checkFullDisk needs an empty catalog, and a disk of at most 16 MiB.
+func checkFullDisk(t *testing.T, lab *labtest.Lab) {
+	lab.Sh(t, "echo first >/home/demo/notes; "+nextSecond+"muster backup run; cd /var/volumes; sha256sum ./* >/var/run/good-volumes")
 	afterFirst := lab.Sh(t, nextSecond+"date '+%F %T'")
-	const full = "the disk of /var/backups/muster is full"
+	const full = "the disk of /var/volumes is full"
 	// Bacula 9 tries to write to a full disk. 15 asks for a volume instead, and muster cancels the job.
 	failed := lab.Sh(t, "if bacula-sd '-?' 2>&1 | grep -q '^Version: 9'; then echo failed; else echo cancelled; fi")
 
 	t.Run("while it is full, run and verify fail", func(t *testing.T) {
 		lab.Sh(t, "echo second >/home/demo/notes; "+fillDisk)
 		lab.Fails(t, "muster backup run", "(homes) ended "+failed+": "+full, "(head) ended "+failed+": "+full)
-		lab.Fails(t, "muster backup verify", "the last backup of homes, job 4, ended "+failed, "homes: 3 of 3 files agree")
+		lab.Fails(t, "muster backup verify --files 3", "the last backup of homes, job 4, ended "+failed, "homes: 3 of 3 files agree")
 	})
 	t.Run("a scheduled job fails, and the next one with space succeeds", func(t *testing.T) {
 		lab.Is(t, unattended, failed)
@@ -58,15 +56,15 @@ func TestBackupsRecoverFromAFullDisk(t *testing.T) {
 		lab.Is(t, "rm /home/demo/big; "+unattended, "ok")
 	})
 	t.Run("a scheduled job that cannot write does not wait for an operator", func(t *testing.T) {
-		lab.Is(t, "chmod 500 /var/backups/muster; "+unattended, "cancelled")
-		lab.Is(t, "chmod 700 /var/backups/muster; "+unattended, "ok")
+		lab.Is(t, "chmod 500 /var/volumes; "+unattended, "cancelled")
+		lab.Is(t, "chmod 700 /var/volumes; "+unattended, "ok")
 	})
 	t.Run("no good backup was lost", func(t *testing.T) {
-		lab.Sh(t, "cd /var/backups/muster; sha256sum -c /run/good-volumes")
+		lab.Sh(t, "cd /var/volumes; sha256sum -c /var/run/good-volumes")
 		lab.Sh(t, "muster backup restore /home/demo/notes --to /var/old --before '"+afterFirst+"'; muster backup restore /home/demo/notes --to /var/new")
 		lab.Is(t, "cat /var/old/home/demo/notes /var/new/home/demo/notes", "first\nsecond")
 	})
 	t.Run("verify fails on a stale backup", func(t *testing.T) {
-		lab.Fails(t, "touch -d '3 days ago' /var/lib/muster/backup/done/images; muster backup verify --files 1", "the last good backup of images is 72 hours old")
+		lab.Fails(t, makeStale(lab, "images")+"muster backup verify --files 1", "the last good backup of images is 72 hours old")
 	})
 }
