@@ -120,11 +120,13 @@ func addTFTP(boots []Boot, at time.Time, text string) []Boot {
 		boots = append(boots, again)
 	}
 	last := &boots[len(boots)-1]
-	if sent, isSent := strings.CutPrefix(text, "sent "); isSent {
+	if sent, isSent := strings.CutPrefix(text, "sent "); isSent && strings.HasPrefix(last.Fault, "error ") {
+		// Firmware first asks for the size alone and ends that transfer with an error, which dnsmasq then logs as sent.
+		last.Fault = ""
+	} else if isSent {
 		last.File, _, _ = strings.Cut(sent, " ")
 		last.Fetched, last.Fault = at, ""
 	} else {
-		// UEFI firmware first asks for the size alone, which dnsmasq also logs as sent.
 		last.Fetched, last.Fault = time.Time{}, text
 	}
 	return boots

@@ -42,7 +42,9 @@ func TestBootsAreToldApartInTheLog(t *testing.T) {
 		"daessdda":  "0a started",
 		"dasdaDAs":  "0a started, 0b fetched",
 		"dasdada":   "0a started, 0a leased",
-		"daessdaes": "0a fetched, 0a fetched",
+		"daes":      "0a leased",
+		"daessdaes": "0a fetched, 0a leased",
+		"dasdas":    "0a fetched, 0a fetched",
 		"das+da":    "0a fetched, 0a leased",
 	} {
 		at, log := time.Date(2026, 12, 31, 23, 59, 58, 0, time.UTC), ""

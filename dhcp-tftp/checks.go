@@ -84,19 +84,32 @@ func checkTFTP(ctx context.Context, site *racks.Site) service.Finding {
 }
 
 func checkNFS(ctx context.Context, site *racks.Site) service.Finding {
-	// The loader asks rpcbind for both of these, and speaks only UDP.
-	for _, program := range []string{"mountd", "nfs"} {
-		if _, err := command.Run(ctx, "rpcinfo", "-T", "udp", site.Network.Head.String(), program, "3"); err != nil {
-			restart := strings.Join(site.Platform.Control("restart", site.Platform.NFS.Name), " ")
-			return service.Fail(fmt.Sprintf("%s does not answer over UDP: %v", program, err), service.Reapply+", or `"+restart+"` if rpcbind was restarted under it")
-		}
+	if err := answersLoaders(ctx, site.Network.Head); err != nil {
+		restart := strings.Join(site.Platform.Control("restart", site.Platform.NFS.Name), " ")
+		return service.Fail(err, service.Reapply+", or `"+restart+"` if rpcbind was restarted under it")
 	}
 	for _, server := range append([]netip.Addr{site.Network.Head}, site.Boot.NFSServers...) {
 		if err := service.Listening(server, 2049)(ctx); err != nil {
 			return service.Fail(err, "start the NFS server of "+server.String())
 		}
+		if server == site.Network.Head {
+			continue
+		}
+		if err := answersLoaders(ctx, server); err != nil {
+			return service.Fail(server.String()+": "+err.Error(), "have it serve NFSv3 over UDP too, which is all that loaders speak")
+		}
 	}
 	return service.Pass("mountd and nfsd answer")
+}
+
+// answersLoaders asks rpcbind for the two programs that a loader calls. It speaks only UDP.
+func answersLoaders(ctx context.Context, server netip.Addr) error {
+	for _, program := range []string{"mountd", "nfs"} {
+		if _, err := command.Run(ctx, "rpcinfo", "-T", "udp", server.String(), program, "3"); err != nil {
+			return fmt.Errorf("%s does not answer over UDP: %w", program, err)
+		}
+	}
+	return nil
 }
 
 func checkDNS(ctx context.Context, site *racks.Site) service.Finding {

@@ -72,11 +72,11 @@ func TestManyNodes(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The loaders have the sizes of FreeBSD 15's.
-	sums := lab.Sh(t, `muster image build --sets /run/lab/sets a >/dev/null 2>&1; cd "$(muster image path a)/boot"
-		head -c 326000 /dev/urandom >pxeboot; head -c 496000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi; sha256sum pxeboot loader.efi`)
+	lab.Sh(t, `muster image build --sets /run/lab/sets a >/dev/null 2>&1; cd "$(muster image path a)/boot"
+		head -c 326000 /dev/urandom >pxeboot; head -c 496000 /dev/urandom >loader.efi; chmod 644 pxeboot loader.efi`)
 	clients := labtest.Count(100, 1000)
-	lab.Sh(t, `muster image use --no-apply a @all
-		awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < `+strconv.Itoa(clients)+`; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
+	lab.Sh(t, "muster image use --no-apply a @all")
+	importStorm(t, lab, clients)
 	lab.Outer().Sh(t, "ip address add 10.5.200.1/16 dev switch")
 
 	t.Run("an unknown MAC is given nothing to boot", func(t *testing.T) {
@@ -111,46 +111,62 @@ func TestManyNodes(t *testing.T) {
 		lab.Sh(t, "cp /run/cluster.toml /etc/muster/cluster.toml; muster apply")
 	})
 
-	storm := func(t *testing.T) {
-		started := time.Now()
-		forEach(t, lab, "@storm", clients, func(i int, node []string) error {
-			firmware, file := iana.INTEL_X86PC, "pxeboot"
-			if i%2 == 1 {
-				firmware, file = iana.EFI_X86_64, "loader.efi"
-			}
-			lease, err := wire.lease(node[1], firmware)
-			if err != nil {
-				return err
-			}
-			if lease.HostName() != node[0] || lease.YourIPAddr.String() != node[2] || lease.RootPath() != "10.5.0.1:/var/lib/muster/images/a/root" {
-				return fmt.Errorf("the wrong lease: %s", lease.Summary())
-			}
-			loader, err := wire.download(lease)
-			if err == nil && !strings.Contains(sums, fmt.Sprintf("%x  %s", sha256.Sum256(loader), file)) {
-				err = fmt.Errorf("%s is not %s", lease.BootFileName, file)
-			}
-			return err
-		})
-		t.Logf("%d clients took %.1f s", clients, time.Since(started).Seconds())
-	}
-	t.Run("a boot storm", storm)
+	t.Run("a boot storm", func(t *testing.T) { storm(t, lab, wire, "a", clients) })
 	t.Run("a boot storm with loss, while nodes are added", func(t *testing.T) {
 		// Both drops are on arrival, where a real loss is: the sender is not told.
 		const lose = `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in ip protocol udp numgen random mod 100 < 2 counter drop'`
 		lab.Sh(t, lose)
 		lab.Outer().Sh(t, lose)
-		dnsmasq := lab.Sh(t, "pgrep -x dnsmasq")
-		var adds sync.WaitGroup
-		adds.Go(func() {
-			if out, err := lab.Try(`for i in 1 2 3 4 5 6 7 8 9; do muster node add --rack 60 02080000000$i; sleep 1; done`); err != nil {
-				t.Error(out, err)
-			}
-		})
-		storm(t)
-		adds.Wait()
-		lab.Is(t, "pgrep -x dnsmasq", dnsmasq)
+		whileAddingNodes(t, lab, 9, func() { storm(t, lab, wire, "a", clients) })
 		if rules := lab.Sh(t, "nft list ruleset", "counter packets"); strings.Contains(rules, "packets 0 ") {
 			t.Error("no packet was lost")
 		}
 	})
+}
+
+// importStorm adds the group storm, in racks of 40.
+func importStorm(t *testing.T, lab *labtest.Lab, clients int) {
+	t.Helper()
+	lab.Sh(t, `awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < `+strconv.Itoa(clients)+`; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
+}
+
+// storm has every node of the group storm take its lease and fetch its loader at once, half of them as UEFI machines.
+func storm(t *testing.T, lab *labtest.Lab, wire *wire, image string, clients int) {
+	root := lab.HeadPlatform().StateDir + "/images/" + image + "/root"
+	sums := lab.Sh(t, "cd "+root+"/boot; sha256sum pxeboot loader.efi")
+	started := time.Now()
+	forEach(t, lab, "@storm", clients, func(i int, node []string) error {
+		firmware, file := iana.INTEL_X86PC, "pxeboot"
+		if i%2 == 1 {
+			firmware, file = iana.EFI_X86_64, "loader.efi"
+		}
+		lease, err := wire.lease(node[1], firmware)
+		if err != nil {
+			return err
+		}
+		if lease.HostName() != node[0] || lease.YourIPAddr.String() != node[2] || lease.RootPath() != "10.5.0.1:"+root {
+			return fmt.Errorf("the wrong lease: %s", lease.Summary())
+		}
+		loader, err := wire.download(lease)
+		if err == nil && !strings.Contains(sums, fmt.Sprintf("%x  %s", sha256.Sum256(loader), file)) {
+			err = fmt.Errorf("%s is not %s", lease.BootFileName, file)
+		}
+		return err
+	})
+	t.Logf("%d clients took %.1f s", clients, time.Since(started).Seconds())
+}
+
+// whileAddingNodes adds up to nine nodes during work. That must not restart dnsmasq.
+func whileAddingNodes(t *testing.T, lab *labtest.Lab, count int, work func()) {
+	dnsmasq := lab.Sh(t, "pgrep -x dnsmasq")
+	var adds sync.WaitGroup
+	defer adds.Wait()
+	adds.Go(func() {
+		if out, err := lab.Try(fmt.Sprintf("for i in $(seq %d); do muster node add --rack 60 02080000000$i; sleep 1; done", count)); err != nil {
+			t.Error(out, err)
+		}
+	})
+	work()
+	adds.Wait()
+	lab.Is(t, "pgrep -x dnsmasq", dnsmasq)
 }

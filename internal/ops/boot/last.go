@@ -23,7 +23,7 @@ const (
 	loopWindow = 30 * time.Minute
 	loopBoots  = 3
 	// consoleTail is how many bytes of a console's log are searched.
-	consoleTail = 4096
+	consoleTail = 32 << 10
 )
 
 // withoutExecd are the scheduler's words for a node that it does not hear.
@@ -72,7 +72,7 @@ func judge(site *racks.Site, node *racks.Node, state nodestate.Node, boots []dhc
 		return r
 	case state.Alive():
 		r.Stage, r.Seen = Kernel, "its kernel answers, but sshd does not; "+r.Seen
-		r.Next = "it is mounting its root or running rc: see its console, and check NFS with `muster doctor`"
+		r.Next = "it is mounting its root or running rc: see its console, and check NFS with `muster doctor`, and the head's firewall"
 	case len(boots) == 0 && state.Power == power.On:
 		r.Stage, r.Seen = Powered, "its power is on; "+r.Seen
 	}
@@ -114,7 +114,8 @@ func fromLog(node *racks.Node, last dhcptftp.Boot) Reached {
 	case last.Asked.IsZero():
 		return Reached{
 			Stage: Unpowered, Seen: "dnsmasq's log has no request from it",
-			Next: "check its power, its cable and its boot order; if `muster discover` lists one of its ports, put that MAC in its mac or second_mac",
+			Next: "check its power, its cable and its boot order, its switch port's VLAN and spanning tree, and the head's firewall; " +
+				"if `muster discover` lists one of its ports, put that MAC in its mac or second_mac",
 		}
 	case last.Leased.IsZero():
 		return Reached{
@@ -124,7 +125,8 @@ func fromLog(node *racks.Node, last dhcptftp.Boot) Reached {
 	case last.Fetched.IsZero():
 		r := Reached{
 			Stage: DHCP, At: last.Leased, Seen: fmt.Sprintf("%s got its address, and fetched no loader%s", last.MAC, fault),
-			Next: "check TFTP with `muster doctor`, and that no firewall on the head blocks it; the firmware must use PXE over IPv4, not HTTP boot",
+			Next: "check TFTP with `muster doctor`, that no firewall on the head blocks it, and that the switch's MTU is at least 1500; " +
+				"the firmware must use PXE over IPv4, not HTTP boot",
 		}
 		if node.Image == "" {
 			r.Next = "it has no image: run `muster image use NAME " + node.Name + "`"
@@ -133,15 +135,17 @@ func fromLog(node *racks.Node, last dhcptftp.Boot) Reached {
 	case last.Started.IsZero():
 		return Reached{
 			Stage: Loader, At: last.Fetched, Seen: fetched + ", which has not asked for its address",
-			Next: "see its console; firmware with Secure Boot on refuses the loader",
+			Next: "see its console: firmware with Secure Boot on refuses the loader; if TFTP timed out, a firewall on the head lets only port 69 through",
 		}
 	}
 	return Reached{
 		Stage: Loader, At: last.Started, Seen: fetched + ", which started",
-		Next: "see its console: at `mountroot>` its card needs `drivers` in cluster.toml; if the loader hangs or says `OK`, check NFS with `muster doctor`; " +
-			"if it had come up since, it has crashed or lost power",
+		Next: "see its console: at `mountroot>` its card needs `drivers` in cluster.toml; if the loader hangs or says `OK`, check NFS with `muster doctor`, and the head's firewall; " +
+			"if it had come up since, it has crashed, or lost its power or its network",
 	}
 }
+
+const triesAgain = "it tries again by itself; `muster console --log` shows what came before"
 
 // consoleSigns are what a stalled console shows, the surest first.
 var consoleSigns = []struct {
@@ -149,14 +153,26 @@ var consoleSigns = []struct {
 	stage Stage
 	next  string
 }{
-	{regexp.MustCompile(`muster: boot failed: [ -~]*`), Loader, "it tries again by itself; `muster console --log` shows what came before"},
+	{regexp.MustCompile(`muster: boot failed: the kernel did not load[ -~]*`), Loader, triesAgain},
+	{regexp.MustCompile(`muster: boot failed: [ -~]*`), Kernel, triesAgain},
 	{regexp.MustCompile(`panic: [ -~]*`), Kernel, "`muster console --log` shows what came before"},
 	{regexp.MustCompile(`nfs_diskless: no interface`), Kernel, "the kernel has no driver for the card that it booted from: add one to `drivers` in cluster.toml"},
 	{regexp.MustCompile(`mountroot>`), Kernel, "it could not mount its root: its card may need `drivers` in cluster.toml; else check NFS with `muster doctor`"},
+	{rootSign, Kernel, "it waits for its root: check its link, that its switch port forwards, and that NFS over TCP gets through the head's firewall"},
 }
 
+// rootSign is a stall only until rc shows that the root is there.
+var rootSign = regexp.MustCompile(`NFS ROOT: [ -~]*`)
+
+// addConsole looks at the last boot in a console's log.
 func (r *Reached) addConsole(text string) {
+	// The loader's first line may not reach the serial port.
+	text = text[max(strings.LastIndex(text, "Consoles: "), strings.LastIndex(text, "Loading kernel"), 0):]
+	hasRoot := strings.Contains(text, "Loading /etc using")
 	for _, known := range consoleSigns {
+		if known.sign == rootSign && hasRoot {
+			continue
+		}
 		if found := known.sign.FindString(text); found != "" {
 			r.Stage, r.Next = max(r.Stage, known.stage), known.next
 			r.Seen = fmt.Sprintf("its console says %q; %s", found, r.Seen)
@@ -165,7 +181,7 @@ func (r *Reached) addConsole(text string) {
 	}
 }
 
-// readConsole gives the end of what the node's console has shown since its loader last started, if conserver has it.
+// readConsole gives the end of the node's console log, if conserver has added to it since that time.
 func readConsole(site *racks.Site, node *racks.Node, since time.Time) string {
 	log, err := os.Open(console.LogFile(site, node))
 	if err != nil {
@@ -177,6 +193,5 @@ func readConsole(site *racks.Site, node *racks.Node, since time.Time) string {
 		return ""
 	}
 	tail, _ := io.ReadAll(io.NewSectionReader(log, max(info.Size()-consoleTail, 0), consoleTail))
-	text := string(tail)
-	return text[max(strings.LastIndex(text, "Loading kernel"), 0):]
+	return string(tail)
 }

@@ -29,7 +29,7 @@ func (s Stage) String() string { return StageNames[s] }
 // hints say what did not follow each stage.
 var hints = map[Stage]string{
 	Powered: "it never asked for an address; check its cable, its MAC and its boot order",
-	DHCP:    "it never fetched the loader; check that it has an image",
+	DHCP:    "it never fetched the loader; check that it has an image, and that TFTP gets through",
 	Loader:  "its sshd never answered; see its console",
 	SSH:     "its execd never reached qmaster",
 }
@@ -37,6 +37,8 @@ var hints = map[Stage]string{
 var (
 	leaseLine  = regexp.MustCompile(`DHCPACK\([^)]*\) ([0-9.]+) `)
 	loaderLine = regexp.MustCompile(`\]: sent \S+ to ([0-9.]+)\n`)
+	// abortLine ends a transfer that asked only for the size. dnsmasq logs that as sent too.
+	abortLine = regexp.MustCompile(`\]: error \d+ .*received from ([0-9.]+)\n`)
 )
 
 // dnsmasqLog reads what is added to the log, also over a rotation.
@@ -44,6 +46,8 @@ type dnsmasqLog struct {
 	path   string
 	file   os.FileInfo
 	offset int64
+	// aborted is the address in the last line, if that was an abortLine.
+	aborted string
 }
 
 func tail(path string) *dnsmasqLog {
@@ -77,9 +81,13 @@ func (l *dnsmasqLog) newStages() map[string]Stage {
 			return stages
 		}
 		l.offset += int64(len(line))
-		if match := leaseLine.FindStringSubmatch(line); match != nil {
+		aborted := l.aborted
+		l.aborted = ""
+		if match := abortLine.FindStringSubmatch(line); match != nil {
+			l.aborted = match[1]
+		} else if match := leaseLine.FindStringSubmatch(line); match != nil {
 			stages[match[1]] = max(stages[match[1]], DHCP)
-		} else if match := loaderLine.FindStringSubmatch(line); match != nil {
+		} else if match := loaderLine.FindStringSubmatch(line); match != nil && match[1] != aborted {
 			stages[match[1]] = Loader
 		}
 	}

@@ -26,6 +26,7 @@ func TestLogIsFollowedOverPartLinesAndRotation(t *testing.T) {
 		{sent + ack + sent, map[string]Stage{"10.5.1.10": Loader}},
 		{sent + ack + sent + "Dec 25 17:43:02 dnsmasq-tftp[26]: failed sending /x to 10.5.1.2\n", nil},
 		{ack, map[string]Stage{"10.5.1.1": DHCP}},
+		{ack + "Dec 25 17:43:02 dnsmasq-tftp[26]: error 8 User aborted the transfer received from 10.5.1.10\n" + sent, nil},
 	} {
 		write(step.text)
 		if got := log.newStages(); !maps.Equal(got, step.want) {
