@@ -18,6 +18,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"muster/internal/command"
+	"muster/internal/state"
 	"muster/netboot-image/repository"
 )
 
@@ -84,7 +85,7 @@ func (s Store) Build(ctx context.Context, recipe Recipe) (err error) {
 	if err := os.Rename(obj, s.directory(recipe.Name)); err != nil {
 		return err
 	}
-	return os.RemoveAll(s.failedLogs(recipe.Name))
+	return errors.Join(state.Sync(s.Dir), os.RemoveAll(s.failedLogs(recipe.Name)))
 }
 
 // checkRecipe refuses what cannot be built, and makes the recipe's paths absolute.

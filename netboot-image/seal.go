@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"muster/internal/state"
 	"muster/netboot-image/world"
 )
 
@@ -53,7 +54,8 @@ func seal(obj string, started time.Time, builder Input) error {
 	record, err := json.MarshalIndent(image, "", "  ")
 	return errors.Join(err,
 		os.WriteFile(filepath.Join(obj, inventoryFile), files.text(), 0o644),
-		os.WriteFile(filepath.Join(obj, recordFile), append(record, '\n'), 0o644))
+		os.WriteFile(filepath.Join(obj, recordFile), append(record, '\n'), 0o644),
+		state.SyncTree(obj, time.Time{})) // or a power cut could leave a named image with empty files
 }
 
 // builtTime dates every file that a build wrote, so that two builds are alike.

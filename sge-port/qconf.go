@@ -9,20 +9,29 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"muster/internal/service"
 	"muster/racks"
 )
 
 // Cell drives a Grid Engine cell, through its commands only.
-type Cell struct{ root string }
+type Cell struct {
+	root  string
+	spool []string
+}
 
 // CellOf gives the site's cell.
-func CellOf(site *racks.Site) Cell { return Cell{site.Platform.SGERoot} }
+func CellOf(site *racks.Site) Cell { return Cell{site.Platform.SGERoot, site.Platform.SGEState} }
 
 // Run runs one of the scheduler's commands. It fails with service.ErrHung if qmaster is stopped or hung.
 func (c Cell) Run(ctx context.Context, argv ...string) (string, error) {
-	return c.runWatched(ctx, argv)
+	started := time.Now()
+	out, err := c.runWatched(ctx, argv)
+	if changesCell(argv) { // one that fails may have done a part
+		err = errors.Join(err, c.syncSpool(started))
+	}
+	return out, err
 }
 
 func (c Cell) environment() []string {

@@ -9,6 +9,7 @@ import (
 
 	"muster/internal/command"
 	"muster/internal/platform"
+	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -58,6 +59,10 @@ func Remove(paths ...string) Service {
 	}}
 }
 
+// SyncRCConf follows `service enable` or `disable`, which may delete rc.conf and write it anew, and sync nothing.
+// A FreeBSD head whose rc.conf a power cut has emptied boots with no network.
+func SyncRCConf() error { return state.Sync("/etc/rc.conf", "/etc/rc.conf.local", "/etc") }
+
 // RemoveInstance is the service that stops an instance for good. Its InitFile goes last, so that the next apply can finish.
 func RemoveInstance(site *racks.Site, instance platform.Instance) Service {
 	return Service{Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
@@ -74,7 +79,7 @@ func RemoveInstance(site *racks.Site, instance platform.Instance) Service {
 			if err := control("stop"); err != nil && control("status") == nil {
 				return err
 			}
-			if err := control("disable"); err != nil {
+			if err := errors.Join(control("disable"), SyncRCConf()); err != nil {
 				return err
 			}
 		}

@@ -66,10 +66,17 @@ func (f File) Write(value any) error {
 
 // Remove deletes the file, if it is there.
 func (f File) Remove() error {
-	if err := os.Remove(f.Path); !errors.Is(err, fs.ErrNotExist) {
+	return RemoveFile(f.Path)
+}
+
+// RemoveFile deletes a file, if it is there, so that a power cut does not bring it back.
+func RemoveFile(path string) error {
+	if err := os.Remove(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	return nil
+	return Sync(filepath.Dir(path))
 }
 
 // Dir is the directory that holds the file.

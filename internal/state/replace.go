@@ -10,8 +10,19 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// ReplaceFile leaves path fully old or fully new. The caller holds the lock that guards it.
+// ReplaceFile leaves path fully old or fully new; once it returns, new even after a power cut. The caller holds the lock that guards it.
 func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio.Option) error {
+	if err := SwapFile(path, data, mode, DefaultGroup, options...); err != nil {
+		return err
+	}
+	return Sync(filepath.Dir(path))
+}
+
+// DefaultGroup leaves a new file the group that the system gives it.
+const DefaultGroup = -1
+
+// SwapFile is ReplaceFile for one of many files: the caller calls Sync on their directories afterwards.
+func SwapFile(path string, data []byte, mode fs.FileMode, gid int, options ...renameio.Option) error {
 	dir := filepath.Dir(path)
 	removeLeftovers(path)
 	file, err := renameio.NewPendingFile(path, append(options, renameio.WithTempDir(dir), renameio.WithStaticPermissions(mode))...)
@@ -19,7 +30,10 @@ func ReplaceFile(path string, data []byte, mode fs.FileMode, options ...renameio
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	defer func() { _ = file.Cleanup() }()
-	if _, err = file.Write(data); err == nil {
+	if _, err = file.Write(data); err == nil && gid != DefaultGroup {
+		err = file.Chown(-1, gid)
+	}
+	if err == nil {
 		err = file.CloseAtomicallyReplace()
 	}
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 
 	"muster/internal/command"
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 	"muster/services"
 )
@@ -51,7 +51,7 @@ func (r *run) pendingReload(wanted services.Step) service.Action {
 
 func (r *run) clearPendingReload(wanted services.Step) error {
 	for action := range verbs {
-		if err := os.Remove(r.pendingReloadFile(wanted, action)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := state.RemoveFile(r.pendingReloadFile(wanted, action)); err != nil {
 			return err
 		}
 	}
@@ -150,17 +150,12 @@ func (r *run) control(ctx context.Context, wanted services.Step, action service.
 		}
 	}
 	if action == service.Restart && !isEnabled(ctx, r.site, daemon) {
-		initSystem.Lock()
-		_, err := command.Run(ctx, r.site.Platform.Control("enable", daemon)...)
-		initSystem.Unlock()
-		if err != nil {
+		if err := enable(ctx, r.site, daemon); err != nil {
 			return err
 		}
 	}
-	if r.site.Platform.Units != "" {
-		initSystem.RLock()
-		defer initSystem.RUnlock()
-	}
+	initSystem.RLock()
+	defer initSystem.RUnlock()
 	_, err := command.Run(ctx, r.site.Platform.Control(verbs[action], daemon)...)
 	return err
 }
@@ -169,11 +164,22 @@ func (r *run) control(ctx context.Context, wanted services.Step, action service.
 // and then no longer watches for the pid file of a daemon that is starting.
 var initSystem sync.RWMutex
 
-// isEnabled says that systemd starts the daemon at boot, and has read its unit as it now is.
+func enable(ctx context.Context, site *racks.Site, daemon string) error {
+	initSystem.Lock()
+	defer initSystem.Unlock()
+	_, err := command.Run(ctx, site.Platform.Control("enable", daemon)...)
+	return errors.Join(err, service.SyncRCConf())
+}
+
+// isEnabled says that the daemon starts at boot, and that systemd has read its unit as it now is.
 func isEnabled(ctx context.Context, site *racks.Site, daemon string) bool {
+	if site.Platform.Units == "" {
+		_, err := command.Run(ctx, site.Platform.Control("enabled", daemon)...)
+		return err == nil
+	}
 	says := func(want string, args ...string) bool {
 		out, err := command.Run(ctx, append([]string{"systemctl"}, args...)...)
 		return err == nil && strings.TrimSpace(out) == want
 	}
-	return site.Platform.Units != "" && says("enabled", "is-enabled", daemon) && says("no", "show", "--value", "--property", "NeedDaemonReload", daemon)
+	return says("enabled", "is-enabled", daemon) && says("no", "show", "--value", "--property", "NeedDaemonReload", daemon)
 }

@@ -142,6 +142,7 @@ func (r *run) swap(wanted services.Step, changes []change) error {
 	if err := r.markPendingReload(wanted, strongest(changes)); err != nil {
 		return err
 	}
+	var dirs []string
 	for _, c := range changes {
 		if err := r.keepOriginal(c); err != nil {
 			return err
@@ -149,11 +150,12 @@ func (r *run) swap(wanted services.Step, changes []change) error {
 		if target, err := filepath.EvalSymlinks(c.Path); err == nil {
 			c.Path = target
 		}
-		if err := install(c.File); err != nil {
+		if err := installUnsynced(c.File); err != nil {
 			return err
 		}
+		dirs = append(dirs, filepath.Dir(c.Path))
 	}
-	return nil
+	return state.Sync(dirs...)
 }
 
 // keepOriginal saves a system file as it was before muster first changed it.
@@ -166,25 +168,41 @@ func (r *run) keepOriginal(c change) error {
 }
 
 func install(file service.File) error {
+	if err := installUnsynced(file); err != nil {
+		return err
+	}
+	return state.Sync(filepath.Dir(file.Path))
+}
+
+// installUnsynced gives the file its group before its name, since no later apply would notice a wrong one.
+func installUnsynced(file service.File) error {
 	if err := os.MkdirAll(filepath.Dir(file.Path), 0o755); err != nil {
 		return err
 	}
-	if err := state.ReplaceFile(file.Path, file.Data, file.Perm()); err != nil {
+	gid, err := groupOf(file)
+	if err != nil {
 		return err
 	}
-	return setGroup(file)
+	return state.SwapFile(file.Path, file.Data, file.Perm(), gid)
 }
 
 func setGroup(file service.File) error {
+	gid, err := groupOf(file)
+	if err != nil || gid == state.DefaultGroup {
+		return err
+	}
+	return os.Chown(file.Path, -1, gid)
+}
+
+func groupOf(file service.File) (gid int, err error) {
 	if file.Group == "" {
-		return nil
+		return state.DefaultGroup, nil
 	}
 	group, err := user.LookupGroup(file.Group)
 	if err != nil {
-		return fmt.Errorf("%s: %w; is its package installed?", file.Path, err)
+		return 0, fmt.Errorf("%s: %w; is its package installed?", file.Path, err)
 	}
-	gid, _ := strconv.Atoi(group.Gid)
-	return os.Chown(file.Path, -1, gid)
+	return strconv.Atoi(group.Gid)
 }
 
 // prune deletes what the site no longer asks for from the directory that the service owns.
@@ -198,7 +216,8 @@ func (r *run) prune(wanted services.Step, report func(string)) error {
 			needed[path] = true
 		}
 	}
-	return filepath.WalkDir(wanted.Owns, func(path string, entry fs.DirEntry, err error) error {
+	var dirs []string
+	err := filepath.WalkDir(wanted.Owns, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && path == wanted.Spares {
 			return fs.SkipDir
 		}
@@ -209,11 +228,12 @@ func (r *run) prune(wanted services.Step, report func(string)) error {
 		}
 		report("remove " + path)
 		if !r.DryRun {
-			err = os.RemoveAll(path)
+			dirs, err = append(dirs, filepath.Dir(path)), os.RemoveAll(path)
 		}
 		if err == nil && entry.IsDir() {
 			return fs.SkipDir
 		}
 		return err
 	})
+	return errors.Join(err, state.Sync(dirs...))
 }

@@ -73,5 +73,8 @@ func movePasswords(site *racks.Site, plan func(files map[string]bool, move func(
 	plan(files, func(from, to string) {
 		moved, err = true, errors.Join(err, os.Rename(site.State.BMCPasswords(from), site.State.BMCPasswords(to)))
 	})
+	if moved {
+		err = errors.Join(err, state.Sync(dir))
+	}
 	return moved, err
 }
