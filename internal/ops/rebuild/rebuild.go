@@ -88,15 +88,14 @@ func (o Options) addAccounts(ctx context.Context, site *racks.Site) error {
 			return nil // Sync would delete it; apply decides that
 		}
 	}
-	// A home that exists gets no skeleton files, which its user may have deleted.
-	for name, user := range site.Users {
-		home := accounts.Home(name)
-		if _, err := os.Lstat(home); err == nil {
-			continue
-		}
-		if err := errors.Join(os.MkdirAll(home, 0o755), os.Chmod(home, 0o755), os.Chown(home, user.UID, user.UID)); err != nil {
-			return err
-		}
+	homes, err := makeHomes(ctx, site)
+	if err != nil {
+		return err
 	}
-	return accounts.Users(site).Sync(ctx, false, func(change string) { o.Say("users: %s", change) })
+	err = accounts.Users(site).Sync(ctx, false, func(change string) { o.Say("users: %s", change) })
+	// pw(8) puts the skeleton files into each, and their users may have deleted them.
+	for _, home := range homes {
+		err = errors.Join(err, emptyDirectory(home))
+	}
+	return err
 }

@@ -1,0 +1,58 @@
+package rebuild
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"muster/internal/command"
+	"muster/internal/service"
+	"muster/racks"
+	"muster/services/accounts"
+)
+
+// makeHomes makes the users' missing homes, empty, and lists them. On ZFS each is a dataset, as for a new user.
+func makeHomes(ctx context.Context, site *racks.Site) (homes []string, err error) {
+	mounted, err := service.LocalFileSystems()
+	if err != nil {
+		return nil, err
+	}
+	datasets := service.NewHomeDatasets(site, mounted)
+	if hidesDatasets(site) {
+		datasets = nil
+	}
+	for name, user := range site.Users {
+		home := accounts.Home(name)
+		if _, err := os.Lstat(home); err == nil {
+			continue
+		}
+		if dataset := datasets[home]; dataset != "" {
+			if _, err := command.Run(ctx, "zfs", "create", dataset); err != nil {
+				return nil, err
+			}
+		}
+		if err := errors.Join(os.MkdirAll(home, 0o755), os.Chmod(home, 0o755), os.Chown(home, user.UID, user.UID)); err != nil {
+			return nil, err
+		}
+		homes = append(homes, home)
+	}
+	return homes, nil
+}
+
+// hidesDatasets says whether nodes mount the homes by NFSv3, which shows a dataset among them as empty.
+func hidesDatasets(site *racks.Site) bool {
+	return slices.ContainsFunc(site.Mounts, func(mount racks.Mount) bool {
+		server, path := mount.Origin()
+		return server == "" && path == service.Homes && !site.IsNFSv4(mount)
+	})
+}
+
+func emptyDirectory(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+	}
+	return err
+}
