@@ -9,9 +9,9 @@ type System struct {
 	Units string
 	// DnsmasqDefaults, if there is one, is the script of settings that dnsmasq's unit reads.
 	DnsmasqDefaults string
-	// AddUser gives the commands that make an account with its group and home.
+	// AddUser gives the commands that make an account with its group. With -m after it, the last one makes the home too.
 	AddUser func(name, uid, fullName string) [][]string
-	// RemoveUser, followed by a name, is the command that deletes an account and its group, and no file.
+	// RemoveUser, followed by a name, is the command that deletes an account and its group, and keeps its home and mail.
 	RemoveUser []string
 }
 
@@ -21,11 +21,19 @@ var freeBSDSystem = System{
 	AddUser: func(name, uid, fullName string) [][]string {
 		return [][]string{
 			{"pw", "groupadd", name, "-g", uid},
-			{"pw", "useradd", name, "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh"},
+			{"pw", "useradd", name, "-u", uid, "-g", uid, "-c", fullName, "-d", "/home/" + name, "-s", "/bin/sh"},
 		}
 	},
-	RemoveUser: []string{"pw", "userdel", "-n"},
+	RemoveUser: []string{"sh", "-c", freeBSDRemoveUser},
 }
+
+// pw deletes the mailbox, so it has a second name meanwhile.
+const freeBSDRemoveUser = `box=/var/mail/$0 kept=/var/mail/.$0.kept
+[ ! -s "$box" ] || ln -f "$box" "$kept" || exit
+pw userdel -n "$0"
+status=$?
+[ ! -e "$kept" ] || { { [ -e "$box" ] || ln "$kept" "$box"; } && rm "$kept"; } || exit
+exit $status`
 
 var debianSystem = System{
 	SiteDir: "/etc/muster", StateDir: "/var/lib/muster",
@@ -39,7 +47,7 @@ var debianSystem = System{
 	AddUser: func(name, uid, fullName string) [][]string {
 		return [][]string{
 			{"groupadd", "-f", "-g", uid, name},
-			{"useradd", "-u", uid, "-g", uid, "-c", fullName, "-m", "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
+			{"useradd", "-u", uid, "-g", uid, "-c", fullName, "-d", "/home/" + name, "-s", "/bin/sh", "-p", "*", name},
 		}
 	},
 	RemoveUser: []string{"userdel", "--force"},

@@ -60,27 +60,8 @@ func TestAccounts(t *testing.T) {
 		ada.Eventually(t, "! "+ssh+"r01n02 true", "Permission denied")
 	})
 	t.Run("refusals change nothing", func(t *testing.T) {
-		before := lab.Sh(t, "useradd -r printer; useradd -u 1500 carol; groupadd -g 1600 chemists; cat /etc/muster/cluster.toml /etc/passwd")
-		for command, want := range map[string]string{
-			"add ada":                        "ada is a user already",
-			"add eve eve":                    "eve is a user already",
-			"add eve root":                   "the system or the scheduler uses that name",
-			"add operator":                   "the system or the scheduler uses that name",
-			"add printer":                    "the head's account printer",
-			"add apps":                       "the owner of the home apps (0)",
-			"add 'e;ve'":                     "cannot name a user",
-			"add eve --uid 22":               "not from 1000 to 60000",
-			"add eve --uid 5001":             "ada's already",
-			"add eve --uid 1500":             "the head's account carol",
-			"add eve --uid 1600":             "the head's group chemists",
-			"add carol --uid 1501":           "the head's account carol",
-			"add eve --full-name a:0:0":      "without a colon",
-			"add eve --key ~ada/.ssh/id_ed*": "id_ed25519:1: not an ssh public key",
-			"remove ada nemo":                `no user "nemo"`,
-		} {
-			lab.Fails(t, "muster user "+command, want)
-		}
-		lab.Is(t, "cat /etc/muster/cluster.toml /etc/passwd", before)
+		lab.Sh(t, "useradd -r printer; useradd -u 1500 carol; groupadd -g 1600 chemists")
+		checkRefusals(t, lab)
 	})
 	t.Run("a user written in by hand is checked too", func(t *testing.T) {
 		lab.Fails(t, `cp /etc/muster/cluster.toml /etc/muster/good; printf '[users.eve]\nuid = 1500\n' >>/etc/muster/cluster.toml; muster apply`, "number of the head's account carol")
@@ -92,19 +73,12 @@ func TestAccounts(t *testing.T) {
 		lab.Sh(t, "muster user add dave")
 		node.Is(t, "grep :5003: /etc/passwd /etc/group", "/etc/passwd:licensed:*:5003:5003::/:/bin/false")
 	})
-	t.Run("the head's own account is adopted, and never deleted", func(t *testing.T) {
-		lab.Sh(t, "muster user add carol", "uid 1500")
-		lab.Sh(t, "muster user remove carol; id carol")
-	})
+	t.Run("the head's own account is adopted, and never deleted", func(t *testing.T) { checkAdoption(t, lab) })
 	t.Run("removal keeps files and numbers", func(t *testing.T) {
-		ada.Sh(t, "echo results >thesis; qsub -h -b y true")
-		lab.Fails(t, "muster user remove ada", "qdel -u ada")
-		lab.Sh(t, "qdel -u ada; muster user remove ada boss dave; rm -r /home/dave")
-		lab.Fails(t, "id ada")
-		node.Eventually(t, "! id ada", "no such user")
-		lab.Is(t, "cat /home/ada/thesis; grep admins /etc/muster/cluster.toml", "results\nadmins = []")
-		lab.Fails(t, "muster user add eve --uid 5001", "the owner of the home ada")
-		lab.Sh(t, "muster user add eve ada", "eve with uid 5004", "ada with uid 5001")
+		lab.Sh(t, "muster user remove boss dave; rm -r /home/dave")
+		lab.Is(t, "grep admins /etc/muster/cluster.toml", "admins = []")
+		lab.Sh(t, "muster user add eve", "eve with uid 5004")
+		checkRemoval(t, lab)
 	})
 	t.Run("a node that was off learns at boot", func(t *testing.T) {
 		id := lab.Sh(t, "muster nodes --csv r01n02 | tail -1 | cut -d, -f2 | tr -d :")
@@ -113,6 +87,59 @@ func TestAccounts(t *testing.T) {
 		lab.Outer().Sh(t, "machine on "+id)
 		node.Eventually(t, "id fay", "uid=5005")
 	})
+}
+
+// checkRefusals needs the user ada, and on the head alone a system account printer, an account carol (1500) and a group chemists (1600).
+func checkRefusals(t *testing.T, lab *labtest.Lab) {
+	describe := "cat /etc/passwd " + lab.HeadPlatform().SiteDir + "/cluster.toml"
+	before := lab.Sh(t, describe)
+	for command, want := range map[string]string{
+		"add ada":                        "ada is a user already",
+		"add eve eve":                    "eve is a user already",
+		"add eve root":                   "the system or the scheduler uses that name",
+		"add operator":                   "the system or the scheduler uses that name",
+		"add printer":                    "the head's account printer",
+		"add apps":                       "the owner of the home apps (0)",
+		"add 'e;ve'":                     "cannot name a user",
+		"add eve --uid 22":               "not from 1000 to 60000",
+		"add eve --uid $(id -u ada)":     "ada's already",
+		"add eve --uid 1500":             "the head's account carol",
+		"add eve --uid 1600":             "the head's group chemists",
+		"add carol --uid 1501":           "the head's account carol",
+		"add eve --full-name a:0:0":      "without a colon",
+		"add eve --key ~ada/.ssh/id_ed*": "id_ed25519:1: not an ssh public key",
+		"remove ada nemo":                `no user "nemo"`,
+	} {
+		lab.Fails(t, "muster user "+command, want)
+	}
+	lab.Is(t, describe, before)
+}
+
+func checkAdoption(t *testing.T, lab *labtest.Lab) {
+	lab.Sh(t, "muster user add carol", "uid 1500")
+	lab.Sh(t, "muster user remove carol; id carol")
+}
+
+// checkRemoval removes ada, and adds her again.
+func checkRemoval(t *testing.T, lab *labtest.Lab) {
+	uid := lab.As("ada").Sh(t, "echo results >thesis; chmod 710 .; qsub -h -b y true >/dev/null; id -u")
+	lab.Fails(t, "muster user remove ada", "qdel -u ada")
+	lab.Sh(t, "echo letter >/var/mail/ada; chown ada /var/mail/ada; qdel -u ada; muster user remove ada")
+	lab.Fails(t, "id ada || getent group ada")
+	lab.On("r01n02").Eventually(t, "! id ada", "no such user")
+	const kept = "cat /home/ada/thesis /var/mail/ada; ls -ld /home/ada | cut -c 1-10; ls -A /var/mail | grep ada"
+	lab.Is(t, kept, "results\nletter\ndrwx--x---\nada")
+	lab.Fails(t, "muster user add zoe --uid "+uid, "the owner of the home ada")
+	lab.Sh(t, "muster user add ada", "ada with uid "+uid)
+	lab.Is(t, kept, "results\nletter\ndrwx--x---\nada")
+}
+
+// checkNISUser needs the domain shire, in which sam is 7001 and of the group hobbits, and r01n01 bound to it.
+func checkNISUser(t *testing.T, lab *labtest.Lab) {
+	lab.On("r01n01").Eventually(t, "getent passwd sam", "sam:*:7001:7001:Sam:/home/sam")
+	lab.As("sam").Is(t, "timeout 240 qrsh -now no -l hostname=r01n01 'id -un; id -gn'", "sam\nhobbits")
+	lab.As("sam").Sh(t, "qsub -h -b y true; muster why; qdel -u sam", "on hold")
+	lab.Fails(t, "muster user add frodo", "NIS domain shire")
 }
 
 // startNIS makes the lab's head the server, and a client, of a domain with one user.
@@ -141,8 +168,5 @@ func TestNIS(t *testing.T) {
 	lab := labtest.New(t, 1, "[nis]\ndomain = 'shire'\nservers = ['10.5.0.1']")
 	lab.Sh(t, startNIS)
 	lab.Eventually(t, "id sam", "7001(hobbits)")
-	lab.On("r01n01").Eventually(t, "getent passwd sam", "sam:*:7001:7001:Sam:/home/sam")
-	lab.As("sam").Is(t, "timeout 240 qrsh -now no 'id -un; id -gn'", "sam\nhobbits")
-	lab.As("sam").Sh(t, "qsub -h -b y true; muster why", "on hold")
-	lab.Fails(t, "muster user add frodo", "NIS domain shire")
+	checkNISUser(t, lab)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 
@@ -103,9 +104,14 @@ func addAccount(ctx context.Context, site *racks.Site, ours made, name, dataset 
 			return err
 		}
 	}
+	commands := site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName)
+	// pw would give a returning user's home the default mode, which lets everyone read it.
+	if home, err := os.Stat(Home(name)); err != nil || owner(home) != uid {
+		commands[len(commands)-1] = append(commands[len(commands)-1], "-m")
+	}
 	// Making the group fails if an earlier attempt got that far, so the account's own command decides.
 	var faults, last error
-	for _, argv := range site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName) {
+	for _, argv := range commands {
 		_, last = command.Run(ctx, argv...)
 		faults = errors.Join(faults, last)
 	}

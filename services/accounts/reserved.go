@@ -107,11 +107,13 @@ func (r ReservedIDs) addHomes() error {
 	}
 	for _, entry := range entries {
 		if info, err := os.Stat(filepath.Join(service.Homes, entry.Name())); err == nil {
-			r.add(reservedID{name: entry.Name(), id: int(info.Sys().(*syscall.Stat_t).Uid), what: "the owner of the home"})
+			r.add(reservedID{name: entry.Name(), id: owner(info), what: "the owner of the home"})
 		}
 	}
 	return err
 }
+
+func owner(file fs.FileInfo) int { return int(file.Sys().(*syscall.Stat_t).Uid) }
 
 // Check refuses a user who would get another's name, number or files. A person
 // whom the head knows by the same name and number is the same person.
