@@ -22,6 +22,32 @@ func awaitWhy(t *testing.T, user labtest.Shell, job, want string) {
 
 const started = "it has started"
 
+// checkFairShare and checkBackfill need four free slots, and no more. They leave jobs behind.
+func checkFairShare(t *testing.T, lab *labtest.Lab, demo, ada labtest.Shell) {
+	demo.Sh(t, `timeout 240 qsub -sync y -N burn -b y -j y "(ulimit -t 2; yes >/dev/null); true"`)
+	lab.Sh(t, "qmod -d all.q")
+	heavy, light := submit(t, demo, "-pe mpi 4 sleep 600"), submit(t, ada, "-pe mpi 4 sleep 600")
+	lab.Eventually(t, "qstat -u '*' | awk 'NR == 3 && $2 > 0 { print $4 }'", "ada")
+	lab.Sh(t, "qmod -e all.q")
+	awaitWhy(t, ada, light, started)
+	awaitWhy(t, demo, heavy, "The nodes are busy: it needs 4 slots, and running jobs leave 0.\n  It is first in line.")
+}
+
+func checkBackfill(t *testing.T, demo labtest.Shell) {
+	first := submit(t, demo, "sleep 600")
+	awaitWhy(t, demo, first, started)
+	// The scheduler counts whole seconds: a job with no h_rt that starts in the same one ends in time, and may pass.
+	time.Sleep(time.Second)
+	wide := submit(t, demo, "-pe mpi 4 sleep 600")
+	late, lateParallel := submit(t, demo, "sleep 600"), submit(t, demo, "-pe smp 2 sleep 600")
+	awaitWhy(t, demo, lateParallel, "reserved for job "+wide)
+	short := submit(t, demo, "-l h_rt=600 sleep 600")
+	awaitWhy(t, demo, short, started)
+	awaitWhy(t, demo, late, "reserved for job "+wide)
+	demo.Sh(t, "qdel "+first+" "+short)
+	awaitWhy(t, demo, wide, started)
+}
+
 func TestPolicy(t *testing.T) {
 	t.Parallel()
 	lab := labtest.New(t, 2, "[users.ada]\nuid = 5001")
@@ -31,29 +57,8 @@ func TestPolicy(t *testing.T) {
 		lab.Eventually(t, `qdel -u '*' >/dev/null || true; qstat -u '*' | grep . || echo empty`, "empty")
 	}
 
-	subtest("a light user overtakes a heavy one", func(t *testing.T) {
-		demo.Sh(t, `timeout 240 qsub -sync y -N burn -b y -j y "(ulimit -t 2; yes >/dev/null); true"`)
-		lab.Sh(t, "qmod -d all.q")
-		heavy, light := submit(t, demo, "-pe mpi 4 sleep 600"), submit(t, ada, "-pe mpi 4 sleep 600")
-		lab.Eventually(t, "qstat -u '*' | awk 'NR == 3 && $2 > 0 { print $4 }'", "ada")
-		lab.Sh(t, "qmod -e all.q")
-		awaitWhy(t, ada, light, started)
-		awaitWhy(t, demo, heavy, "The nodes are busy: it needs 4 slots, and running jobs leave 0.\n  It is first in line.")
-	})
-	subtest("a wide job gathers slots, and a short one fills the gap", func(t *testing.T) {
-		first := submit(t, demo, "sleep 600")
-		awaitWhy(t, demo, first, started)
-		// The scheduler counts whole seconds: a job with no h_rt that starts in the same one ends in time, and may pass.
-		time.Sleep(time.Second)
-		wide := submit(t, demo, "-pe mpi 4 sleep 600")
-		late, lateParallel := submit(t, demo, "sleep 600"), submit(t, demo, "-pe smp 2 sleep 600")
-		awaitWhy(t, demo, lateParallel, "reserved for job "+wide)
-		short := submit(t, demo, "-l h_rt=600 sleep 600")
-		awaitWhy(t, demo, short, started)
-		awaitWhy(t, demo, late, "reserved for job "+wide)
-		demo.Sh(t, "qdel "+first+" "+short)
-		awaitWhy(t, demo, wide, started)
-	})
+	subtest("a light user overtakes a heavy one", func(t *testing.T) { checkFairShare(t, lab, demo, ada) })
+	subtest("a wide job gathers slots, and a short one fills the gap", func(t *testing.T) { checkBackfill(t, demo) })
 	subtest("memory is booked and enforced", func(t *testing.T) {
 		const take200M = " dd if=/dev/zero of=/dev/null bs=200M count=1"
 		demo.Fails(t, "timeout 240 qrsh -now no -l h_vmem=100M"+take200M, "memory exhausted")

@@ -5,12 +5,9 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
-)
 
-// listing shows each entry's mode, and its content or its link's target.
-const listing = `find . -mindepth 1 | LC_ALL=C sort | while IFS= read -r f; do
-	if [ -L "$f" ]; then what="->$(readlink "$f")"; elif [ -f "$f" ]; then what="=$(cat "$f")"; else what=/; fi
-	printf '%s%s:%s ' "${f#./}" "$what" "$(stat -c %a "$f")"; done`
+	"muster/internal/fanout/sshtest"
+)
 
 func TestCopy(t *testing.T) {
 	// bsdtar is FreeBSD's tar.
@@ -29,33 +26,18 @@ func TestCopy(t *testing.T) {
 
 func testCopy(t *testing.T, options Options) {
 	from := t.TempDir()
-	sh(t, from, `umask 022; echo new >f; chmod 775 f; ln -s f link; mkfifo pipe; echo new >theirs; chown 5:5 theirs; chmod 6755 theirs
-		mkdir -p d/empty; echo new >d/.a; ln -s empty d/l; chmod 4750 d/.a; chmod 2770 d; chown -R 5:5 d/empty`)
-	const tree = "d/:2770 d/.a=new:4750 d/empty/:755 d/l->empty:777"
-	for _, c := range []struct{ before, source, dest, after, complaint string }{
-		{"", "f", "g", "g=new:775", ""},
-		{"", "theirs", "März", "März=new:755", ""},
-		{"", "link", "", "link=new:775", ""},
-		{"echo old >g; ln g held", "f", "g", "g=new:775 held=old:644", ""},
-		{"", "f", `-a b'"$(id)\n*`, `-a b'"$(id)\n*=new:775`, ""},
-		{"", "d", "d", tree, ""},
-		{"", "d/", "", tree, ""},
-		{"", "d/.", "", ".a=new:4750 empty/:755 l->empty:777", ""},
-		{"mkdir -p d/x; ln -s x d/l; echo old >d/.a", "d", "", "d/:755 d/.a=new:4750 d/empty/:755 d/l->empty:777 d/x/:755", ""},
-		{"", "f", "no/", "", "there is no directory"},
-		{"mkdir f", "f", "", "f/:755", "f is a directory"},
-		{"mkdir d; echo old >d/empty", "d", "", "d/:755 d/empty=old:644", "empty is not a directory"},
-	} {
+	sh(t, from, sshtest.CopySources)
+	for _, c := range sshtest.CopyCases {
 		to := t.TempDir()
-		sh(t, to, "umask 022;"+c.before)
+		sh(t, to, "umask 022;"+c.Before)
 		var said strings.Builder
-		results, err := Copy(t.Context(), nodes(1), from+"/"+c.source, to+"/"+c.dest, options, NewLines(&said, &said))
+		results, err := Copy(t.Context(), nodes(1), from+"/"+c.Source, to+"/"+c.Dest, options, NewLines(&said, &said))
 		must(t, err)
-		if (results[0].Status == OK) != (c.complaint == "") || !strings.Contains(said.String(), c.complaint) {
-			t.Errorf("%s to %q: %+v, saying %q", c.source, c.dest, results[0], &said)
+		if (results[0].Status == OK) != (c.Complaint == "") || !strings.Contains(said.String(), c.Complaint) {
+			t.Errorf("%s to %q: %+v, saying %q", c.Source, c.Dest, results[0], &said)
 		}
-		if got := strings.TrimSpace(sh(t, to, listing+"; find . ! -user root")); got != c.after {
-			t.Errorf("%s to %q left %s; want %s", c.source, c.dest, got, c.after)
+		if got := strings.TrimSpace(sh(t, to, sshtest.Listing)); got != c.After {
+			t.Errorf("%s to %q left %s; want %s", c.Source, c.Dest, got, c.After)
 		}
 	}
 	for source, want := range map[string]string{"absent": "no such file", "pipe": "not a file"} {

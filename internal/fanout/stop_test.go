@@ -102,7 +102,7 @@ func TestStopEndsTheCommandAndSparesAnotherRun(t *testing.T) {
 		sh(t, home, "rm -f fifo; mkfifo -m 666 fifo")
 		fifo, err := os.OpenFile(home+"/fifo", os.O_WRONLY, 0)
 		must(t, err)
-		for _, command := range []string{"sleep 302 | cat", "exec env -i sleep 302", "sleep 302 &", "timeout 900 sleep 302; true"} {
+		for _, command := range sshtest.CommandsToStop {
 			checkSummary(t, interruptAt(t, "sleep 302", command, options), "n1: interrupted")
 			awaitEnd(t, "sleep 302")
 		}
