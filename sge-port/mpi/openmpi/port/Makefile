@@ -38,7 +38,9 @@ MPIDIR=		mpi/${PORTNAME}
 MPISTAGE=	${STAGEDIR}${PREFIX}/${MPIDIR}
 
 # The help files vary with the components that configure picks, so the packing list is made here.
+# A job's jail has its own CPUs, which Open MPI cannot tell from the others, so it must not bind ranks.
 post-install:
+	echo 'hwloc_base_binding_policy = none' >> ${MPISTAGE}/etc/openmpi-mca-params.conf
 	${CC} ${CFLAGS} -I${MPISTAGE}/include ${FILESDIR}/hello.c -o ${MPISTAGE}/bin/mpi-hello \
 		-L${MPISTAGE}/lib -lmpi -Wl,-rpath,${PREFIX}/${MPIDIR}/lib
 	${RM} -r ${MPISTAGE}/share/man
