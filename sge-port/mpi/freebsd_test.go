@@ -1,4 +1,4 @@
-// Package mpi_test runs the MPICH package under Grid Engine on the lab's FreeBSD nodes.
+// Package mpi_test runs the MPI packages under Grid Engine on the lab's FreeBSD nodes.
 package mpi_test
 
 import (
@@ -12,8 +12,11 @@ import (
 )
 
 func TestFreeBSDMPICHIsTightlyIntegrated(t *testing.T) {
-	const name, bin = "mpich", "/usr/local/mpi/mpich/bin"
-	lab := labtest.FreeBSD(t)
+	checkTightIntegration(t, labtest.FreeBSD(t), "mpich")
+}
+
+func checkTightIntegration(t *testing.T, lab *labtest.Lab, name string) {
+	bin := "/usr/local/mpi/" + name + "/bin"
 	// Asking for every slot puts ranks on both nodes.
 	ranks := 0
 	for _, slots := range strings.Fields(lab.Sh(t, `qstat -f | awk '/@/ { split($3, n, "/"); print n[3] }'`)) {
@@ -26,7 +29,7 @@ func TestFreeBSDMPICHIsTightlyIntegrated(t *testing.T) {
 	submit := func(t *testing.T, seconds int) (job, output string) {
 		job = lab.As("demo").Sh(t, fmt.Sprintf("cd; qsub -terse -N %s -j y -b y -pe mpi %d %s/mpiexec %[3]s/mpi-hello %d",
 			name, ranks, bin, seconds))
-		t.Cleanup(func() { _, _ = lab.Try("qdel " + job) })
+		t.Cleanup(func() { _, _ = lab.Try("qdel " + job + " || true; rm ~demo/" + name + ".*o" + job) })
 		output = "cat ~demo/" + name + ".o" + job
 		for rank := range ranks {
 			lab.Eventually(t, output, fmt.Sprintf("rank %d of %d on ", rank, ranks))
