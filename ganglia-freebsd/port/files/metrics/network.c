@@ -12,13 +12,16 @@ struct links {
 	uint32_t least_mtu;
 };
 
-/* VLANs, bridges, tunnels and aggregates would count their members' traffic again. */
+/*
+ * VLANs, bridges and tunnels would count their cards' traffic again. An aggregate
+ * counts in place of its ports, to which the kernel gives a type of their own.
+ */
 static int
 is_physical(const struct ifaddrs *link)
 {
 	const struct if_data *data = link->ifa_data;
 
-	return link->ifa_addr->sa_family == AF_LINK && strncmp(link->ifa_name, "lagg", 4) != 0 &&
+	return link->ifa_addr->sa_family == AF_LINK &&
 	    (data->ifi_type == IFT_ETHER || data->ifi_type == IFT_INFINIBAND);
 }
 
