@@ -56,17 +56,19 @@ func TestPowerman(t *testing.T) {
 	}
 }
 
+func testBayTech(t *testing.T, p powerman) {
+	s := p.site(t, "baytech-rpc3-nc", p.terminalServer(t, "baytech", "-p", "rpc3-nc"), "p:1", "p:2 p:3", "p:8")
+	s.power(t, "status --probe", 0, "n1: off\nn2: off\nn3: off\n")
+	s.power(t, "on n[1-2]", 0, "n[1-2]: on")
+	s.power(t, "status --probe", 0, "n1: on\nn2: on\nn3: off\n")
+	s.power(t, "off n2", 0, "n2: off")
+	s.power(t, "status --probe", 0, "n1: on\nn2: off\nn3: off\n")
+	s.power(t, "cycle n3", 0, "n3: on")
+	s.power(t, "status --probe", 0, "n1: on\nn2: off\nn3: on\n")
+}
+
 func testPowerman(t *testing.T, p powerman) {
-	t.Run("BayTech", func(t *testing.T) {
-		s := p.site(t, "baytech-rpc3-nc", p.terminalServer(t, "baytech", "-p", "rpc3-nc"), "p:1", "p:2 p:3", "p:8")
-		s.power(t, "status --probe", 0, "n1: off\nn2: off\nn3: off\n")
-		s.power(t, "on n[1-2]", 0, "n[1-2]: on")
-		s.power(t, "status --probe", 0, "n1: on\nn2: on\nn3: off\n")
-		s.power(t, "off n2", 0, "n2: off")
-		s.power(t, "status --probe", 0, "n1: on\nn2: off\nn3: off\n")
-		s.power(t, "cycle n3", 0, "n3: on")
-		s.power(t, "status --probe", 0, "n1: on\nn2: off\nn3: on\n")
-	})
+	t.Run("BayTech", func(t *testing.T) { testBayTech(t, p) })
 	t.Run("every model with a simulator", func(t *testing.T) { testModels(t, p) })
 	t.Run("faults", func(t *testing.T) {
 		own := p.script(t, "1", `send "on %s\r\n"`)
