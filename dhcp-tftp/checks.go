@@ -84,6 +84,9 @@ func checkTFTP(ctx context.Context, site *racks.Site) service.Finding {
 }
 
 func checkNFS(ctx context.Context, site *racks.Site) service.Finding {
+	if err := checkGaneshaVersion(ctx, nil); err != nil { // after an upgrade of the system, apply has no file to check
+		return service.Fail(err, "see debian-head.md")
+	}
 	if err := answersLoaders(ctx, site.Network.Head); err != nil {
 		restart := strings.Join(site.Platform.Control("restart", site.Platform.NFS.Name), " ")
 		return service.Fail(err, service.Reapply+", or `"+restart+"` if rpcbind was restarted under it")

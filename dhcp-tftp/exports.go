@@ -3,11 +3,14 @@ package dhcptftp
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
+	"strings"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
@@ -17,6 +20,9 @@ var ganeshaTemplate string
 
 //go:embed reclaim-locks.sh
 var reclaimScript []byte
+
+//go:embed locks-by-tcp.sh
+var tcpScript []byte
 
 // export is a directory of the head's that nodes mount.
 type export struct {
@@ -55,11 +61,25 @@ func ganesha(site *racks.Site, exports []export) service.Service {
 		*racks.Site
 		Exports []export
 	}{site, exports})
-	script := site.State.Libexec("reclaim-locks.sh")
+	useTCP, reclaim := site.State.Libexec("locks-by-tcp.sh"), site.State.Libexec("reclaim-locks.sh")
 	return service.Service{
-		Files: []service.File{{Path: site.Platform.NFS.Config, Data: config, OnChange: service.Restart}, {Path: script, Data: reclaimScript}},
-		Unit:  fmt.Sprintf("ExecStartPost=-/bin/sh %s %s %s\n", script, site.State.NodeConf(), site.Head.Name),
+		Files: []service.File{
+			{Path: site.Platform.NFS.Config, Data: config, OnChange: service.Restart},
+			{Path: useTCP, Data: tcpScript}, {Path: reclaim, Data: reclaimScript},
+		},
+		Unit:  fmt.Sprintf("ExecStartPost=-/bin/sh %s %s\nExecStartPost=-/bin/sh %s %s %s\n", useTCP, site.Network.Head, reclaim, site.State.NodeConf(), site.Head.Name),
+		Check: checkGaneshaVersion,
 	}
+}
+
+// checkGaneshaVersion refuses Debian 13's build. It shuts its UDP socket after one request, and then logs that without pause.
+func checkGaneshaVersion(ctx context.Context, _ func(string) string) error {
+	version, _ := command.Run(ctx, "ganesha.nfsd", "-v") // if it cannot run, its start says why
+	if slices.Contains(strings.Fields(version), "V6.5") {
+		return errors.New("nfs-ganesha 6.5 cannot serve FreeBSD's loader: add the suite trixie-backports to apt's sources, " +
+			"and run `apt-get install -t trixie-backports nfs-ganesha nfs-ganesha-vfs`")
+	}
+	return nil
 }
 
 func exportsOf(site *racks.Site) []export {
