@@ -3,9 +3,11 @@ package debianhead
 import (
 	"strings"
 	"testing"
+	"unicode"
 
 	"muster/lab"
 	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
 )
 
 const (
@@ -19,17 +21,22 @@ ss -Hlx | grep nagios.qh; rpcinfo -T tcp 10.5.0.1 nfs 3; munge -n; qconf -sm; ec
 	managed = `units=$(cd /etc/systemd/system; ls */muster.conf | sed 's,\.d/.*,,')
 `
 	invocations = managed + "systemctl show --property Id,InvocationID $units"
+	installStep = "2. Install the packages"
 	firstJob    = "5. Run a job"
 )
 
 func TestDebianHeadGuide(t *testing.T) {
 	t.Parallel()
 	guide := labtest.ReadGuide(t, "../../docs/debian-head.md")
-	h := startHead(t, packagesOf(guide.Blocks(t, "2. Install the packages")))
+	h := startHead(t, "bookworm", packagesOf(guide.Blocks(t, installStep)))
+	must(t, imagetest.WriteSets(h.path("/root/sets")))
 	guide.Substitute(t, "--release 15.1", "--sets sets", "the head has no route to FreeBSD's mirrors, and a namespace node runs no image")
 	guide.Substitute(t, "muster power password", "echo secret | muster power password", "nobody is at the terminal")
 
 	for _, heading := range guide.Headings() {
+		if !unicode.IsDigit(rune(heading[0])) {
+			continue // TestLongDebianHeads follows the other ways
+		}
 		followed := t.Run(heading, func(t *testing.T) {
 			switch heading {
 			case "3. Create the site":

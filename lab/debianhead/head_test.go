@@ -12,14 +12,25 @@ import (
 
 	"muster/lab"
 	"muster/lab/labtest"
-	"muster/netboot-image/imagetest"
 )
 
 // head is a lab whose head is a Debian under systemd. Its shell is root's there.
 type head struct{ *labtest.Lab }
 
-// startHead boots a fresh Debian whose apt can install the packages. /root has muster's package, and made-up release sets.
-func startHead(t *testing.T, packages []string) head {
+// startHead boots a fresh Debian whose apt can install the packages. /root has muster's package.
+func startHead(t *testing.T, suite string, packages []string) head {
+	t.Helper()
+	return bootHead(t, func(root string) {
+		debs := t.TempDir()
+		run(t, "sh", "../../packages/release/deb.sh", labtest.Binary(t), debs)
+		depends := strings.Fields(run(t, "sh", "-ec", `dpkg-deb --field "$0"/*.deb Depends | tr -d ,`, debs))
+		run(t, slices.Concat([]string{"sh", "testdata/install", root, suite}, packages, depends)...)
+		must(t, os.CopyFS(filepath.Join(root, "root"), os.DirFS(debs)))
+	})
+}
+
+// bootHead boots the system that install puts at root.
+func bootHead(t *testing.T, install func(root string)) head {
 	t.Helper()
 	labtest.Require(t)
 	for program, from := range map[string]string{"systemd-nspawn": "systemd-container", "debootstrap": "debootstrap", "dpkg-scanpackages": "dpkg-dev"} {
@@ -34,7 +45,6 @@ func startHead(t *testing.T, packages []string) head {
 	h := head{labtest.Start(t, lab.Options{Empty: true})}
 	h.Shell = h.Through("enter-debian", "head")
 	dir := filepath.Join(h.Dir, "machines", "head")
-	home := filepath.Join(dir, "root", "root")
 
 	must(t, os.MkdirAll(dir, 0o755))
 	must(t, os.WriteFile(filepath.Join(dir, "kind"), []byte("debian\n"), 0o644))
@@ -43,13 +53,7 @@ func startHead(t *testing.T, packages []string) head {
 		must(t, os.Symlink("root/"+exported, filepath.Join(dir, exported)))
 	}
 	run(t, "install", "testdata/start-debian", "testdata/enter-debian", filepath.Join(h.Dir, "bin"))
-
-	debs := t.TempDir()
-	run(t, "sh", "../../packages/release/deb.sh", labtest.Binary(t), debs)
-	depends := strings.Fields(run(t, "sh", "-ec", `dpkg-deb --field "$0"/*.deb Depends | tr -d ,`, debs))
-	run(t, slices.Concat([]string{"sh", "testdata/install", filepath.Join(dir, "root")}, packages, depends)...)
-	must(t, os.CopyFS(home, os.DirFS(debs)))
-	must(t, imagetest.WriteSets(filepath.Join(home, "sets")))
+	install(h.path("/"))
 
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -61,6 +65,9 @@ func startHead(t *testing.T, packages []string) head {
 	h.awaitBoot(t)
 	return h
 }
+
+// path gives where this machine sees a file of the head.
+func (h head) path(file string) string { return filepath.Join(h.Dir, "machines", "head", "root", file) }
 
 // reserveCgroups names a new control group below ours in each hierarchy that systemd manages, and removes them after the test.
 func reserveCgroups(t *testing.T) (groups []string) {
