@@ -77,6 +77,9 @@ func (r *run) updateDaemons(ctx context.Context, wanted services.Step, report fu
 		if action == service.Nothing {
 			continue
 		}
+		if action == service.Restart && isPaused(ctx, r.site, daemon) {
+			return leftHung(r.site, daemon, service.Hung(daemon))
+		}
 		report(message)
 		if r.DryRun {
 			continue

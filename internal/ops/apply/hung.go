@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 	"muster/services"
@@ -32,6 +33,20 @@ func unlessHung(wanted services.Step, alive func(context.Context) error) func(co
 func leftHung(site *racks.Site, daemon string, err error) error {
 	return fmt.Errorf("%w; if `ps ax` shows it in state T, `kill -CONT` it, else run `%s`; then run `muster apply`",
 		err, strings.Join(site.Platform.Control("restart", daemon), " "))
+}
+
+// isPaused says whether a signal has stopped the daemon, on a head with rc. It finds those that have no test for a hang.
+func isPaused(ctx context.Context, site *racks.Site, daemon string) bool {
+	if site.Platform.Units != "" { // systemd resumes what it stops
+		return false
+	}
+	said, _ := command.Run(ctx, site.Platform.Control("status", daemon)...) // it fails for one that is down
+	_, pids, running := strings.Cut(said, " is running as pid ")
+	if !running {
+		return false
+	}
+	states, _ := command.Run(ctx, "ps", "-o", "state=", "-p", strings.Join(strings.Fields(strings.TrimRight(pids, ".\n")), ","))
+	return strings.Contains(states, "T")
 }
 
 // lockStateWatching is lockState for a caller that will ask qmaster, for which the lock's holder may be waiting.
