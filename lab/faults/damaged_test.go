@@ -10,21 +10,22 @@ import (
 	"al.essio.dev/pkg/shellescape"
 
 	"muster/lab/labtest"
-	"muster/netboot-image/imagetest"
 )
 
 func TestDamagedStateFiles(t *testing.T) {
-	lab := labtest.New(t, 1, "[services]", "nfs = false", "gmetad = false", "nagios = false")
-	if err := imagetest.WriteSets(filepath.Join(lab.Dir, "sets")); err != nil {
-		t.Fatal(err)
-	}
-	lab.Sh(t, `muster image build tiny --sets /run/lab/sets; muster drain r01n01; echo own | muster power password r01n01
-muster node set r01n01 bmc=10.5.249.1; cd /var/lib/muster; mkdir outage upgrade; echo /scratch >>images/tiny/mountpoints
+	checkDamagedState(t, labtest.New(t, 1, "[services]", "nfs = false", "gmetad = false", "nagios = false").EitherHead(t), true)
+}
+
+// checkDamagedState runs on either head. Without everyDamage each file gets one, and each kind of damage a file.
+func checkDamagedState(t *testing.T, lab *labtest.Lab, everyDamage bool) {
+	tinySets(t, lab)
+	lab.Sh(t, `muster image build tiny --sets $scratch/sets; muster drain r01n01; echo own | muster power password r01n01
+muster node set r01n01 bmc=10.5.249.1; cd $state; mkdir -p outage upgrade; echo /scratch >>images/tiny/mountpoints
 echo '{"were_off":["r01n01"]}' >outage/outage.json
 echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","state":"waiting"}]}' >upgrade/progress.json`)
 
 	// Each is a script that prints the damaged file, given the sound one as its input.
-	empty, junk, cut := ":", `printf '\0\377\1 junk\n'`, "head -c -3"
+	empty, junk, cut := ":", `printf '\0\377\1 junk\n'`, "head -c $(($(wc -c <$scratch/sound) - 3))"
 	text := func(content string) string { return "echo " + shellescape.Quote(content) }
 	anyJSON := []string{empty, junk, cut, text("null"), text("[1]"), "cat; echo more"}
 	json := func(contents ...string) []string {
@@ -34,7 +35,7 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 		}
 		return damages
 	}
-	for _, c := range []struct {
+	for n, c := range []struct {
 		file              string
 		damages, commands []string
 	}{
@@ -56,13 +57,16 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 		{"../muster.private/secrets/bmc/r01n01", []string{empty, junk}, []string{"power status r01n01", "apply"}},
 	} {
 		t.Run(filepath.Base(c.file), func(t *testing.T) {
-			path := filepath.Join("/var/lib/muster", c.file)
-			lab.Sh(t, "cp "+path+" /run/sound")
-			t.Cleanup(func() { lab.Sh(t, "cp /run/sound "+path) })
+			path := filepath.Join(lab.HeadPlatform().StateDir, c.file)
+			lab.Sh(t, "cp "+path+" $scratch/sound")
+			t.Cleanup(func() { lab.Sh(t, "cp $scratch/sound "+path) })
+			if !everyDamage {
+				c.damages = c.damages[n%len(c.damages):][:1]
+			}
 			for _, damage := range c.damages {
-				script := fmt.Sprintf("{ %s; } </run/sound >/run/damaged; cp /run/damaged %s\n", damage, path)
+				script := fmt.Sprintf("{ %s; } <$scratch/sound >$scratch/damaged; cp $scratch/damaged %s\n", damage, path)
 				for _, command := range c.commands {
-					script += fmt.Sprintf("muster %s || echo \"status $?\"; cmp /run/damaged %s; echo ----\n", command, path)
+					script += fmt.Sprintf("muster %s || echo \"status $?\"; cmp $scratch/damaged %s; echo ----\n", command, path)
 				}
 				for i, out := range strings.Split(lab.Sh(t, script), "----")[:len(c.commands)] {
 					for _, want := range []string{path + " is damaged", "`muster backup restore " + path + " --to /`", "status 1"} {
@@ -76,9 +80,9 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 	}
 	t.Run("files that muster derives are written again", func(t *testing.T) {
 		const derived = "known_hosts secrets/id_ed25519 dnsmasq/dhcp-hosts scheduler.txt nodeconf/health/images nodeconf/health/records/memory"
-		sums := lab.Sh(t, "cd /var/lib/muster; { muster health survey; muster apply; } >/dev/null 2>&1; cksum "+derived)
-		lab.Sh(t, "cd /var/lib/muster; for file in "+derived+"; do "+junk+" >$file; done; muster apply")
-		lab.Is(t, "cd /var/lib/muster; cksum "+derived, sums)
-		lab.Sh(t, "cd /var/lib/muster; printf '9999999999\\nr01n01 ' >/run/verdicts; sh libexec/check_health /run/verdicts r01n01 || echo status $?", "status 3")
+		sums := lab.Sh(t, "cd $state; { muster health survey; muster apply; } >/dev/null 2>&1; cksum "+derived)
+		lab.Sh(t, "cd $state; for file in "+derived+"; do "+junk+" >$file; done; muster apply")
+		lab.Is(t, "cd $state; cksum "+derived, sums)
+		lab.Sh(t, "cd $state; printf '9999999999\\nr01n01 ' >$scratch/verdicts; sh libexec/check_health $scratch/verdicts r01n01 || echo status $?", "status 3")
 	})
 }

@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -10,25 +12,15 @@ import (
 
 func TestOutages(t *testing.T) {
 	t.Parallel()
-	cluster := labtest.New(t, 3)
+	cluster := labtest.New(t, 3).EitherHead(t)
 	demo := cluster.As("demo")
 
 	t.Run("a full disk", func(t *testing.T) {
 		// The site and the generated files move to a disk of 1 MB.
-		cluster.Sh(t, `mkdir /run/small; mount -t tmpfs -o size=1m tmpfs /run/small
-			for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster.private/secrets; do cp -a $dir /run/small; mount --bind /run/small/${dir##*/} $dir; done`)
-		const fill = "cat /dev/zero >/run/small/filler 2>/dev/null || true"
-		before := cluster.Sh(t, fill+"; cat /etc/muster/nodes.csv")
-		cluster.Fails(t, "muster node add 020000000051 --rack 9", "no space left")
-		cluster.Is(t, "cat /etc/muster/nodes.csv", before)
-
-		cluster.Sh(t, "rm /run/small/filler; muster node add --no-apply 020000000051 --rack 9")
-		before = cluster.Sh(t, fill+"; cat /var/lib/muster/dnsmasq/* /var/lib/muster/secrets/store")
-		cluster.Fails(t, "muster apply", "no space left")
-		cluster.Is(t, "cat /var/lib/muster/dnsmasq/* /var/lib/muster/secrets/store", before)
-		cluster.Sh(t, "rm /run/small/filler")
-		converges(t, cluster)
-		cluster.Sh(t, "muster node remove r09n01; for dir in /etc/muster /var/lib/muster/dnsmasq /var/lib/muster.private/secrets; do umount $dir; cp -a /run/small/${dir##*/}/. $dir; done")
+		cluster.Sh(t, `mkdir $scratch/small; mount -t tmpfs -o size=1m tmpfs $scratch/small
+			for dir in $site $state/dnsmasq $private/secrets; do cp -a $dir $scratch/small; mount --bind $scratch/small/${dir##*/} $dir; done`)
+		checkFullDisk(t, cluster, "cat /dev/zero >$scratch/small/filler 2>/dev/null || true", "rm $scratch/small/filler")
+		cluster.Sh(t, "muster node remove r09n01; for dir in $site $state/dnsmasq $private/secrets; do umount $dir; cp -a $scratch/small/${dir##*/}/. $dir; done")
 	})
 
 	t.Run("each daemon is killed", func(t *testing.T) {
@@ -56,24 +48,53 @@ func TestOutages(t *testing.T) {
 		cluster.Eventually(t, "qacct -j "+job+" | xargs", "failed 0 exit_status 0")
 	})
 
-	t.Run("a rack is cut off", func(t *testing.T) {
-		cluster.Sh(t, `sed -i 's/^\[nagios\]/&\ncheck_seconds = 3/' /etc/muster/cluster.toml; muster apply`)
-		cluster.Is(t, "nagios-checks | grep -c ' OK'", "12")
-		ports := ""
-		for n := range 3 {
-			ports += " m" + lab.MachineID(lab.NodeMAC(n+1))
-		}
-		cluster.Sh(t, ": >/var/log/nagios4/nagios.log")
-		cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port nomaster; done")
-		cluster.Eventually(t, "grep -ac 'HOST ALERT: r01n0.;UNREACHABLE;HARD' /var/log/nagios4/nagios.log", "3")
-		alerts := cluster.Sh(t, "grep -a ' NOTIFICATION: ' /var/log/nagios4/nagios.log | grep -a 'r01n\\|rack'", "rack_1;DOWN")
-		if strings.Count(alerts, "\n") > 0 {
-			t.Errorf("more than one alert:\n%s", alerts)
-		}
-		cluster.Is(t, "muster nodes --fold --state unreachable", "r01n[01-03]")
-		cluster.Sh(t, "muster node add 020000000052 --rack 9")
-		converges(t, cluster)
-		cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port master switch; done")
-		cluster.Eventually(t, "muster nodes --fold --state idle", "r01n[01-03]")
-	})
+	t.Run("a rack is cut off", func(t *testing.T) { checkLostRack(t, cluster) })
+}
+
+// checkFullDisk takes the scripts that fill the disk and free it. It adds r09n01.
+func checkFullDisk(t *testing.T, cluster *labtest.Lab, fill, free string) {
+	before := cluster.Sh(t, fill+"; cat $site/nodes.csv")
+	cluster.Fails(t, "muster node add 020000000051 --rack 9", "no space left")
+	cluster.Is(t, "cat $site/nodes.csv", before)
+
+	cluster.Sh(t, free+"; muster node add --no-apply 020000000051 --rack 9")
+	before = cluster.Sh(t, fill+"; cat $state/dnsmasq/* $state/secrets/store")
+	cluster.Fails(t, "muster apply", "no space left")
+	cluster.Is(t, "cat $state/dnsmasq/* $state/secrets/store", before)
+	cluster.Sh(t, free)
+	converges(t, cluster)
+}
+
+// checkLostRack runs on either head, whose nodes are all in rack 1. It adds a node in rack 9.
+func checkLostRack(t *testing.T, cluster *labtest.Lab) {
+	head, ports := cluster.HeadPlatform(), ""
+	folded := fmt.Sprintf("r01n[01-%02d]", len(cluster.Nodes))
+	for n := range cluster.Nodes {
+		ports += " m" + lab.MachineID(lab.NodeMAC(n+1))
+	}
+	cluster.Sh(t, `edit 's/^\[nagios\]/&\ncheck_seconds = 3/' $site/cluster.toml; muster apply`)
+	// It prints how many of the rack's nodes, and the rack itself, Nagios has found up since $since.
+	up := `awk -F = -v since=$since '/^[a-z]+ \{/ { host = /^hoststatus/ } /^\thost_name=/ { ours = host && $2 ~ /^r01n|^rack_1$/ }
+		/^\tcurrent_state=/ { down = $2 } ours && /^\tlast_check=/ { up += !down && $2 >= since } END { print up + 0, "up" }' ` + head.NagiosVar + "/status.dat"
+	allUp := func() {
+		since := cluster.Sh(t, `now=$(date +%s); for host in rack_1 `+strings.Join(cluster.Nodes, " ")+`; do
+			echo "[$now] SCHEDULE_FORCED_HOST_CHECK;$host;$now"; done >`+head.NagiosVar+"/rw/nagios.cmd; echo $now")
+		cluster.Eventually(t, "sleep 1; since="+since+"; "+up, fmt.Sprintf("%d up", len(cluster.Nodes)+1))
+	}
+	allUp()
+	log := "tail -c +" + cluster.Sh(t, "wc -c <"+head.NagiosLog) + " " + head.NagiosLog
+	reconnect := func() { cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port master switch; done") }
+	t.Cleanup(reconnect)
+	cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port nomaster; done")
+	cluster.Eventually(t, "sleep 1; "+log+" | grep -ac 'HOST ALERT: r01n0.;UNREACHABLE;HARD'", strconv.Itoa(len(cluster.Nodes)))
+	alerts := cluster.Sh(t, log+" | grep -a ' NOTIFICATION: ' | grep -aE 'r01n|rack'", "rack_1;DOWN")
+	if strings.Count(alerts, "\n") > 0 {
+		t.Errorf("more than one alert:\n%s", alerts)
+	}
+	cluster.Is(t, "muster nodes --fold --state unreachable", folded)
+	cluster.Sh(t, "muster node add 020000000052 --rack 9")
+	converges(t, cluster)
+	reconnect()
+	cluster.Eventually(t, "muster nodes --fold --state reachable --state idle", folded)
+	allUp()
 }

@@ -142,4 +142,10 @@ func TestLongOtherTestsOnFreeBSD(t *testing.T) {
 	t.Run("the image builder", func(t *testing.T) {
 		noneSkipped(t, "./netboot-image", "-run", "^Test(OwnersModesAndLinksSurvive|PackagesBringDependenciesAndAccounts|BasePackagesMakeAnImage)$")
 	})
+	t.Run("against pkg", func(t *testing.T) {
+		if _, err := os.Stat(pkg); err != nil {
+			t.Skipf("needs FreeBSD's pkg beside the sets: %v", err)
+		}
+		noneSkipped(t, "./netboot-image/repository", "./netboot-image/pkgversion", "./netboot-image/vuxml", "-run", "AgreesWithPkg|Layouts|Downloads")
+	})
 }

@@ -12,7 +12,7 @@ func TestGuardsAndBackups(t *testing.T) {
 	if _, err := exec.LookPath("bacula-dir"); err != nil {
 		t.Skipf("needs the packages of tools/debian/backups.list: %v", err)
 	}
-	lab := cluster{labtest.New(t, 0, "[services]\nnfs = false\nganglia = false\nnagios = false", "[backup]\nvolumes = '/var/backups/muster'")}
+	lab := cluster{labtest.New(t, 0, "[services]\nnfs = false\nganglia = false\nnagios = false", "[backup]\nvolumes = '/var/backups/muster'").EitherHead(t)}
 	lab.Sh(t, "muster node add 020000000061 020000000062; muster user add ada")
 	lab.Sh(t, "muster node remove --no-apply r01n02; muster user remove --no-apply ada; muster backup run")
 
