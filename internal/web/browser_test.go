@@ -16,7 +16,7 @@ import (
 	"muster/lab/labtest"
 )
 
-// browser is a Chromium on the lab's head, where it can reach nothing but the lab.
+// browser is a Chromium inside the lab, where it can reach nothing but the lab.
 type browser struct {
 	tab context.Context
 
@@ -26,16 +26,21 @@ type browser struct {
 
 func openBrowser(t *testing.T, lab *labtest.Lab) *browser {
 	t.Helper()
+	return openChromium(t, "/var/chromium", func(ctx context.Context, argv ...string) *exec.Cmd { return lab.OnHead(ctx, "root", argv...) })
+}
+
+func openChromium(t *testing.T, home string, inside func(context.Context, ...string) *exec.Cmd) *browser {
+	t.Helper()
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Skip("chromium is not installed")
 	}
 	// chromedp adds --no-sandbox for root only, and talks through pipes, which cross namespaces.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.UserDataDir("/var/chromium"),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.UserDataDir(home),
 		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.WindowSize(1280, 900), chromedp.StartTimeout(labtest.WaitLimit),
 		chromedp.ModifyCmdFunc(func(command *exec.Cmd) {
-			inLab := lab.OnHead(context.Background(), "root", append([]string{"env", "HOME=/var/chromium"}, command.Args...)...)
+			inLab := inside(context.Background(), append([]string{"env", "HOME=" + home}, command.Args...)...)
 			command.Path, command.Args, command.Env = inLab.Path, inLab.Args, inLab.Env
 		}))
 	b := &browser{}
@@ -89,6 +94,11 @@ func run[T any](t *testing.T, b *browser, action chromedp.Action[T]) T {
 func (b *browser) open(t *testing.T, route string) {
 	t.Helper()
 	run(t, b, chromedp.Navigate(origin+route))
+}
+
+func (b *browser) evaluate(t *testing.T, expression string) string {
+	t.Helper()
+	return run(t, b, chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
 }
 
 // follow does something that leads to another page, and waits until that has loaded.

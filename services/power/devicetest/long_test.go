@@ -26,7 +26,7 @@ func TestLongDevicesFromAFreeBSDHead(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, head){
 		"Redfish": testSeveralSystems, "a slow Redfish BMC": testSlowBMC,
 		"powerman": func(t *testing.T, h head) {
-			testBayTech(t, powerman{head: h, scripts: l.HeadPlatform().PowermanDevices})
+			testPowerman(t, powerman{head: h, scripts: l.HeadPlatform().PowermanDevices})
 		},
 	} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t, h) })

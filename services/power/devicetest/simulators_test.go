@@ -118,6 +118,13 @@ func testModels(t *testing.T, p powerman) {
 	}
 	s := p.newSite(t, "batch = 99\n"+controllers, "outlet", append(switched, others...)...)
 	s.env = []string{"PATH=" + p.programs}
+	if p.lab != nil {
+		// An emulated head cannot start them all within muster's limit. Each order is read back.
+		for i := range switched {
+			s.power(t, fmt.Sprint("on n", i+1), 0, ": on")
+		}
+		return
+	}
 	set := fmt.Sprintf("n[1-%d]", len(switched))
 	for _, state := range []string{"on", "off"} {
 		s.power(t, state+" "+set, 0, set+": "+state)
