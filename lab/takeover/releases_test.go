@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,8 +31,8 @@ func forEachRelease(t *testing.T, test func(t *testing.T, commit string)) {
 	}
 }
 
-// buildRelease builds muster as it was at a commit, and gives the binary's path.
-func buildRelease(t *testing.T, commit string) string {
+// buildRelease builds muster as it was at a commit, and gives the binary's path. environment is for go build.
+func buildRelease(t *testing.T, commit string, environment ...string) string {
 	t.Helper()
 	top, err := filepath.Abs(repository)
 	must(t, err)
@@ -54,7 +55,7 @@ func buildRelease(t *testing.T, commit string) string {
 	must(t, err)
 	// Not command.Run: on a busy machine with an empty build cache, this outlasts its time limit.
 	build := exec.CommandContext(t.Context(), "go", "build", "-C", source, "-buildvcs=false", "-o", binary, "./cmd/muster")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build.Env = slices.Concat(os.Environ(), []string{"CGO_ENABLED=0"}, environment)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("building the release %s: %v\n%s", commit, err, out)
 	}

@@ -1,0 +1,1 @@
+../../bacula15-client/port/cross-configure.sh
