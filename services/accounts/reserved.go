@@ -35,7 +35,8 @@ func (r reservedID) String() string { return fmt.Sprintf("%s %s (%d)", r.what, r
 // parseReservedIDs reads a password or group file.
 func parseReservedIDs(text, what string, exclusive bool) (found []reservedID) {
 	for line := range strings.Lines(text) {
-		fields := strings.Split(line, ":")
+		// FreeBSD's getent leaves out the last colon of a group with no members.
+		fields := strings.Split(strings.TrimSpace(line)+":", ":")
 		if len(fields) < 4 || strings.ContainsAny(line[:1], "#+-") {
 			continue
 		}
