@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"muster/internal/command"
@@ -13,11 +12,12 @@ import (
 	"muster/services/accounts"
 )
 
-// makeHomes makes the users' missing homes, empty, and lists them. On ZFS each is a dataset, as for a new user.
-func makeHomes(ctx context.Context, site *racks.Site) (homes []string, err error) {
+// makeHomes makes the users' missing homes, so that they get no skeleton files, which their users may have deleted.
+// On ZFS each is a dataset, as for a new user.
+func makeHomes(ctx context.Context, site *racks.Site) error {
 	mounted, err := service.LocalFileSystems()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	datasets := service.NewHomeDatasets(site, mounted)
 	if hidesDatasets(site) {
@@ -30,15 +30,14 @@ func makeHomes(ctx context.Context, site *racks.Site) (homes []string, err error
 		}
 		if dataset := datasets[home]; dataset != "" {
 			if _, err := command.Run(ctx, "zfs", "create", dataset); err != nil {
-				return nil, err
+				return err
 			}
 		}
 		if err := errors.Join(os.MkdirAll(home, 0o755), os.Chmod(home, 0o755), os.Chown(home, user.UID, user.UID)); err != nil {
-			return nil, err
+			return err
 		}
-		homes = append(homes, home)
 	}
-	return homes, nil
+	return nil
 }
 
 // hidesDatasets says whether nodes mount the homes by NFSv3, which shows a dataset among them as empty.
@@ -47,12 +46,4 @@ func hidesDatasets(site *racks.Site) bool {
 		server, path := mount.Origin()
 		return server == "" && path == service.Homes && !site.IsNFSv4(mount)
 	})
-}
-
-func emptyDirectory(dir string) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-	}
-	return err
 }

@@ -88,14 +88,8 @@ func (o Options) addAccounts(ctx context.Context, site *racks.Site) error {
 			return nil // Sync would delete it; apply decides that
 		}
 	}
-	homes, err := makeHomes(ctx, site)
-	if err != nil {
+	if err := makeHomes(ctx, site); err != nil {
 		return err
 	}
-	err = accounts.Users(site).Sync(ctx, false, func(change string) { o.Say("users: %s", change) })
-	// pw(8) puts the skeleton files into each, and their users may have deleted them.
-	for _, home := range homes {
-		err = errors.Join(err, emptyDirectory(home))
-	}
-	return err
+	return accounts.Users(site).Sync(ctx, false, func(change string) { o.Say("users: %s", change) })
 }
