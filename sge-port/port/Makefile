@@ -1,6 +1,6 @@
 PORTNAME=	gridengine
 DISTVERSION=	8.1.9
-PORTREVISION=	2
+PORTREVISION=	1
 CATEGORIES=	sysutils parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}+dfsg.orig
@@ -47,7 +47,7 @@ CLIENTS=	qacct qalter qconf qdel qhost qmod qping qquota qrdel qrstat \
 		qrsub qsh qstat qsub
 CLIENT_LINKS=	qalter qhold qalter qresub qalter qrls qsh qlogin qsh qrsh \
 		qstat qselect
-DAEMONS=	sge_execd sge_qmaster sge_shepherd
+DAEMONS=	sge_execd sge_qmaster sge_shadowd sge_shepherd
 UTILITIES=	gethostbyaddr gethostbyname gethostname loadcheck qrsh_starter \
 		spooldefaults spoolinit
 MANUALS=	qacct.1 qconf.1 qdel.1 qhold.1 qhost.1 qmod.1 qping.1 qquota.1 \
@@ -56,7 +56,7 @@ MANUALS=	qacct.1 qconf.1 qdel.1 qhold.1 qhost.1 qmod.1 qping.1 qquota.1 \
 		host_aliases.5 host_conf.5 hostgroup.5 queue_conf.5 \
 		sched_conf.5 sge_conf.5 sge_pe.5 sge_priority.5 sge_request.5 \
 		sge_resource_quota.5 sge_types.5 share_tree.5 sge_execd.8 \
-		sge_qmaster.8 sge_shepherd.8
+		sge_qmaster.8 sge_shadowd.8 sge_shepherd.8
 MANUAL_WORDS=	-e 's/xxQS_NAMExx/Grid Engine/g' -e 's/xxQS_NAME_Sxx/SGE/g' \
 		-e 's/xxqs_name_sxx/sge/g' -e 's/xxRELxx/SGE ${DISTVERSION}/g'
 
