@@ -46,14 +46,15 @@ func CheckDaemon(daemon string) error {
 
 func hasDaemon(daemon, program string) bool {
 	if platform.This().Name == "freebsd" {
-		return exists("/usr/local/etc/rc.d/" + daemon)
+		return Exists("/usr/local/etc/rc.d/" + daemon)
 	}
 	// Neither is enough: a removed package leaves its init script, and dnsmasq-base has the program with no unit.
-	hasUnit := !exists("/run/systemd/system") || exists("/lib/systemd/system/"+daemon+".service") || exists("/etc/init.d/"+daemon)
+	hasUnit := !Exists("/run/systemd/system") || Exists("/lib/systemd/system/"+daemon+".service") || Exists("/etc/init.d/"+daemon)
 	return hasUnit && (isProgram(program) || isProgram("/usr/sbin/"+program))
 }
 
-func exists(path string) bool {
+// Exists says whether a file is there.
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

@@ -15,7 +15,7 @@ import (
 
 // CheckInstalled fails if the head lacks a program, given by its path. A head of the other system is taken to have it.
 func CheckInstalled(site *racks.Site, program string) error {
-	if site.Platform.Name != platform.This().Name || Exists(program) {
+	if site.Platform.Name != platform.This().Name || command.Exists(program) {
 		return nil
 	} else if err := command.CheckProgram(program); err != nil {
 		return err
@@ -34,17 +34,11 @@ func IsOn(site *racks.Site, setting *bool, program string) bool {
 // IsOff says whether the admin has switched a service off.
 func IsOff(setting *bool) bool { return setting != nil && !*setting }
 
-// Exists says whether a file is there.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // Remove is the service that deletes files which apply once wrote.
 func Remove(paths ...string) Service {
 	return Service{Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 		for _, path := range paths {
-			if !Exists(path) {
+			if !command.Exists(path) {
 				continue
 			}
 			report("remove " + path)
@@ -66,7 +60,7 @@ func SyncRCConf() error { return state.Sync("/etc/rc.conf", "/etc/rc.conf.local"
 // RemoveInstance is the service that stops an instance for good. Its InitFile goes last, so that the next apply can finish.
 func RemoveInstance(site *racks.Site, instance platform.Instance) Service {
 	return Service{Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
-		if !Exists(instance.InitFile) {
+		if !command.Exists(instance.InitFile) {
 			return nil
 		}
 		report("stop " + instance.Name)

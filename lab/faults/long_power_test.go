@@ -32,7 +32,7 @@ func cutPower(t *testing.T, l *labtest.Lab) {
 
 func TestLongPowerCutToTheHead(t *testing.T) {
 	l := labtest.FreeBSDHead(t).EitherHead(t)
-	l.KeepSiteAndHomes(t, "cutter")
+	l.KeepUsers(t, "cutter")
 	t.Cleanup(func() {
 		l.Sh(t, `sysctl vfs.zfs.txg.timeout=5; qdel -u demo || true; muster resume r01n02
 			rm -rf $state/images/cut $private/secrets/bmc/r09n02 /home/demo/cut`)

@@ -30,17 +30,3 @@ func (l *Lab) EitherHead(t *testing.T) *Lab {
 	either.Shell = Shell{func(ctx context.Context, script string) *exec.Cmd { return l.command(ctx, preamble+script) }}
 	return &either
 }
-
-// KeepSiteAndHomes is KeepSite for a test that adds users to a FreeBSD head. It deletes their homes, and frees their uids.
-func (l *Lab) KeepSiteAndHomes(t *testing.T, users ...string) {
-	t.Helper()
-	uids := l.HeadPlatform().StateDir + "/accounts.json"
-	saved := l.Sh(t, "saved=$(mktemp); cp "+uids+" $saved; echo $saved")
-	t.Cleanup(func() {
-		l.Sh(t, "for user in "+strings.Join(users, " ")+`; do
-				! zfs list zroot/home/$user >/dev/null 2>&1 || zfs destroy -f zroot/home/$user; rm -rf /home/$user
-			done
-			cat `+saved+" >"+uids+"; rm "+saved+"; muster apply; muster user push")
-	})
-	l.KeepSite(t)
-}

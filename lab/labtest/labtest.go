@@ -100,6 +100,15 @@ func Count(few, many int) int {
 	return few
 }
 
+// Steps gives t.Run for subtests that each need the one before.
+func Steps(t *testing.T) func(name string, test func(*testing.T)) {
+	return func(name string, test func(*testing.T)) {
+		if !t.Run(name, test) {
+			t.FailNow()
+		}
+	}
+}
+
 // Binary gives the muster under test: $MUSTER_BINARY, which `make test` sets, or one built now.
 func Binary(t *testing.T) string {
 	t.Helper()

@@ -32,11 +32,7 @@ find /usr/local/etc/muster/cluster.toml /usr/local/etc/muster/nodes.csv secrets/
 func TestLongTakeoverOfAFreeBSDHead(t *testing.T) {
 	l := releasedLab{Lab: labtest.FreeBSDHead(t)}
 	release, demo := buildRelease(t, "e832b09", "GOOS=freebsd", "GOARCH=amd64"), l.As(lab.DemoUser)
-	step := func(name string, test func(t *testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
+	step := labtest.Steps(t)
 	putBack := l.ReplaceHeadDisk(t, false)
 	t.Cleanup(func() {
 		putBack()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"muster/lab"
+	"muster/lab/labtest"
 	"muster/netboot-image/imagetest"
 )
 
@@ -34,11 +35,7 @@ func TestTodaysMusterTakesOver(t *testing.T) {
 
 func testTakeover(t *testing.T, commit string) {
 	l := startReleasedLab(t, commit)
-	step := func(name string, test func(t *testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
+	step := labtest.Steps(t)
 
 	var finishedJob, waitingJob string
 	step("the release runs a site", func(t *testing.T) {

@@ -42,11 +42,7 @@ func TestBackupsOnDiskVolumes(t *testing.T) {
 	needBacula(t)
 	lab := labtest.New(t, 2, "[backup]", `volumes = "/var/volumes"`)
 	demo := lab.As("demo")
-	step := func(name string, test func(t *testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
+	step := labtest.Steps(t)
 
 	step("before the first backup", func(t *testing.T) {
 		demo.Sh(t, fillHome)

@@ -43,11 +43,7 @@ describe`
 func TestLongRebuildOfAHeadThatLostItsDisk(t *testing.T) {
 	lab := labtest.FreeBSDHead(t)
 	demo := lab.As("demo")
-	step := func(name string, test func(t *testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
+	step := labtest.Steps(t)
 	t.Cleanup(func() { lab.Sh(t, turnOffBackups) })
 
 	step("a backup", func(t *testing.T) {

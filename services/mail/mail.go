@@ -42,7 +42,7 @@ var (
 
 // hasOtherServer says whether the head has a server such as Postfix in place of the one that muster can run.
 func hasOtherServer(site *racks.Site) bool {
-	return service.CheckInstalled(site, site.Platform.MailServer.Program) != nil && service.Exists(systemMailer)
+	return service.CheckInstalled(site, site.Platform.MailServer.Program) != nil && command.Exists(systemMailer)
 }
 
 // render is a server that only turns USER@NODE into USER, and hands each message to systemMailer.

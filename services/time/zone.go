@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"muster/internal/command"
 	"muster/internal/service"
 	"muster/racks"
 )
@@ -58,7 +59,7 @@ func checkZone(_ context.Context, site *racks.Site) service.Finding {
 		return service.Warn("the head's /etc/localtime has no name, so nodes keep UTC", "set timezone in "+racks.SettingsFile)
 	}
 	for _, image := range site.ImagesInUse() {
-		if zone != "UTC" && service.Exists(site.State.ImageRoot(image, "usr/share")) && !service.Exists(site.State.ImageRoot(image, "usr/share/zoneinfo/"+zone)) {
+		if zone != "UTC" && command.Exists(site.State.ImageRoot(image, "usr/share")) && !command.Exists(site.State.ImageRoot(image, "usr/share/zoneinfo/"+zone)) {
 			return service.Warn(fmt.Sprintf("the image %s lacks the zone %s, so its nodes keep UTC", image, zone), "build an image that has it in /usr/share/zoneinfo, or set another timezone")
 		}
 	}

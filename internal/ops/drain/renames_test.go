@@ -30,11 +30,7 @@ func TestDrainsFollowTheMachine(t *testing.T) {
 		l.Is(t, passwords, name+":own")
 		l.Is(t, "muster apply; qconf -srqsl | grep moving || :", "nothing to change")
 	}
-	step := func(name string, test func(t *testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
+	step := labtest.Steps(t)
 
 	step("it takes no job while it is removed and added again", func(t *testing.T) {
 		l.Sh(t, "muster node remove r01n01")

@@ -11,6 +11,6 @@ func TestLongUndo(t *testing.T) {
 	t.Cleanup(func() { l.Eventually(t, "muster nodes --fold --state reachable --state idle", "r01n[01-02]") })
 	l.Sh(t, "cp -a $private/secrets/bmc $scratch")
 	t.Cleanup(func() { l.Sh(t, "rm -r $private/secrets/bmc; cp -a $scratch/bmc $private/secrets; muster apply") })
-	l.KeepSiteAndHomes(t, "grace", "linus")
+	l.KeepUsers(t, "grace", "linus")
 	checkUndo(t, l)
 }

@@ -35,18 +35,9 @@ func (c cluster) run(t *testing.T, user, options string) string {
 	return job
 }
 
-// steps gives t.Run for subtests that each need the one before.
-func steps(t *testing.T) func(string, func(*testing.T)) {
-	return func(name string, test func(*testing.T)) {
-		if !t.Run(name, test) {
-			t.FailNow()
-		}
-	}
-}
-
 // checkGuards runs on either head, while job runs on r01n01. It ends with r01n02 removed, and the user cy added.
 func (lab cluster) checkGuards(t *testing.T, job string) {
-	step, head, demo := steps(t), lab.HeadPlatform(), lab.As("demo")
+	step, head, demo := labtest.Steps(t), lab.HeadPlatform(), lab.As("demo")
 	count, names := len(lab.Nodes), strings.Join(lab.Nodes, " ")
 	folded := fmt.Sprintf("r01n[01-%02d]", count)
 
@@ -174,7 +165,7 @@ func (lab cluster) checkGuards(t *testing.T, job string) {
 
 func TestGuards(t *testing.T) {
 	t.Parallel()
-	lab, step := cluster{labtest.New(t, 3).EitherHead(t)}, steps(t)
+	lab, step := cluster{labtest.New(t, 3).EitherHead(t)}, labtest.Steps(t)
 	job := lab.run(t, "demo", "-l h=r01n01")
 	lab.checkGuards(t, job)
 

@@ -9,7 +9,7 @@ import (
 func TestLongGuards(t *testing.T) {
 	lab := cluster{labtest.FreeBSDHead(t).EitherHead(t)}
 	t.Cleanup(func() { lab.Eventually(t, "muster nodes --fold --state reachable --state idle", "r01n[01-02]") })
-	lab.KeepSiteAndHomes(t, "ada", "bob", "cy")
+	lab.KeepUsers(t, "ada", "bob", "cy")
 	const putBackSecrets = "rm -rf $private/secrets; cp -a $scratch/kept $private/secrets"
 	lab.Sh(t, "cp -a $private/secrets $scratch/kept")
 	t.Cleanup(func() { lab.Sh(t, putBackSecrets+"; qdel -u demo,ada || true") })
