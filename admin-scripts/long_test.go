@@ -42,7 +42,7 @@ func TestLongAThousandEndpoints(t *testing.T) {
 		l.Put(t, filepath.Join(here, file), filepath.Join(there, file))
 	}
 	// Each endpoint prints the address that it was reached at, which must be the name that muster puts before it.
-	l.Is(t, "cd "+there+`; muster --site none run -i key --known-hosts known_hosts --connect-timeout 240 \
+	l.Is(t, "cd "+there+`; muster --site none run -i key --known-hosts known_hosts --fanout 16 --connect-timeout 240 \
 			-c 'set -- $SSH_CONNECTION; echo $3' '10.5.[200-203].[1-250]' >out
 		awk '$1 == $2 ":" && !seen[$1]++ { right++ } END { print right, NR }' out`, "1000 1000")
 }

@@ -12,7 +12,8 @@ import (
 
 // linuxPrograms are Debian's own, and the guide's PVM example as Debian's compiler builds it.
 const linuxPrograms = `mkdir programs; cc -o programs/hello-pvm "$examples/src/hello-pvm.c" -lpvm3
-cp -L /bin/bash /usr/bin/pvm /usr/bin/pvmd programs`
+cp -L /bin/bash /usr/bin/pvm /usr/bin/pvmd programs
+install -D /usr/bin/pvmd Files/compat/linux/usr/bin/pvmd # Debian's pvm looks nowhere else`
 
 // giveNodesLinux builds an image as the manual says, and adds its /compat to the one that the nodes run, to save four boots.
 // It gives a directory of this machine with the programs whose libraries are there.
