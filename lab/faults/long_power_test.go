@@ -26,7 +26,7 @@ func cutPower(t *testing.T, l *labtest.Lab) {
 			t.Fatal(err)
 		}
 	}
-	l.Sh(t, "mkdir -p $scratch; [ ! -s /var/tmp/unsynced ]; rm -f /var/tmp/unsynced")
+	l.Sh(t, "[ ! -s /var/tmp/unsynced ]; rm -f /var/tmp/unsynced")
 	l.Eventually(t, "qconf -sel", "r01n01")
 }
 

@@ -18,7 +18,7 @@ func (l *Lab) IsFreeBSD() bool { return l.HeadPlatform().Name == "freebsd" }
 //	control VERB DAEMON    systemctl or service
 func (l *Lab) EitherHead(t *testing.T) *Lab {
 	t.Helper()
-	scratch := l.Sh(t, "scratch=$(mktemp -d /var/run/test.XXXXXX); chmod 755 $scratch; echo $scratch")
+	scratch := l.Sh(t, "scratch=$(mktemp -d /var/test.XXXXXX); chmod 755 $scratch; echo $scratch")
 	t.Cleanup(func() { l.Sh(t, "rm -r "+scratch) })
 	head, inPlace := l.HeadPlatform(), "-i"
 	if l.IsFreeBSD() {
