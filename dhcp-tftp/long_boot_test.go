@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"muster/lab"
 	"muster/lab/labtest"
@@ -67,7 +66,7 @@ func TestLongNetboot(t *testing.T) {
 	startOtherServer(t, l)
 	l.KeepSite(t)
 	site := l.HeadPlatform().SiteDir
-	t.Cleanup(func() { l.Sh(t, "rm -rf /home/locks "+site+"/overlays/second") })
+	t.Cleanup(func() { l.Sh(t, "rm -rf "+site+"/overlays/second") })
 	complicateHead(t, l)
 	l.AddSettings(t, "[[mounts]]\npath = \"/shared\"\nsource = \""+otherAddress+":/var/shared\"\ngroups = [\"new\"]")
 	l.AddToTable(t, "boot", `nfs_servers = ["10.5.0.1", "`+otherAddress+`"]`)
@@ -91,8 +90,8 @@ func TestLongNetboot(t *testing.T) {
 		l.Sh(t, check, otherAddress+": nfs does not answer over UDP")
 	})
 
-	const onOther, onHead = "/shared/lock", "/home/locks/lock"
-	one, two, old := l.On(first.name), l.On(second.name), l.On(l.Nodes[0])
+	const onOther = "/shared/lock"
+	one, two := l.On(first.name), l.On(second.name)
 	t.Run("locks on the other server", func(t *testing.T) {
 		release := one.HoldLock(t, onOther)
 		two.IsLocked(t, onOther)
@@ -102,21 +101,9 @@ func TestLongNetboot(t *testing.T) {
 		two.HoldLock(t, onOther)
 		one.IsLocked(t, onOther)
 	})
-	together(t, map[string]func(*testing.T){
-		"the lease of a dead node ends": func(t *testing.T) {
-			l.Sh(t, "install -d -m 1777 /home/locks; install -m 666 /dev/null "+onHead)
-			one.HoldLock(t, onHead)
-			old.IsLocked(t, onHead)
-			l.Outer().Sh(t, "machine off "+first.id)
-			died := time.Now()
-			time.Sleep(time.Minute) // half of the lease, in which asking would only keep the machines busy
-			old.GetsLock(t, onHead)
-			t.Logf("another node had the lock %.0f s after the power cut", time.Since(died).Seconds())
-		},
-		"a panic": func(t *testing.T) {
-			second.comesBackFromAPanic(t)
-			two.GetsLock(t, onOther)
-		},
+	t.Run("a panic", func(t *testing.T) {
+		second.comesBackFromAPanic(t)
+		two.GetsLock(t, onOther)
 	})
 }
 

@@ -101,13 +101,20 @@ func (f failingNode) hungMount(t *testing.T) {
 
 func (f failingNode) dies(t *testing.T) {
 	size := f.Sh(t, "cat /var/mail/root 2>/dev/null | wc -c")
+	const lock = "/home/lock"
+	f.Sh(t, "install -m 666 /dev/null "+lock)
+	defer f.Sh(t, "rm "+lock)
+	f.node.Sh(t, "mount /home")
+	f.node.HoldLock(t, lock)
 	f.Outer().Sh(t, "machine off "+f.id)
+	f.On("r01n02").IsLocked(t, lock)
 	f.Eventually(t, `for host in rack_1 r01n01; do echo "[0] SCHEDULE_FORCED_HOST_CHECK;$host;$(date +%s)"; done >/var/spool/nagios/rw/nagios.cmd
 sleep 12; tail -c +$((`+size+` + 1)) /var/mail/root`, "Subject: lab: r01n01 is DOWN")
 	f.Eventually(t, "sleep 3; muster health survey; muster health history r01n01", "stopped answering the scheduler")
 	f.Is(t, "muster health history r01n01 | awk 'NR > 1 && $4 != \"mended\" { print $4 }' | sort -u | xargs", "disk down full image memory mount")
 	f.Is(t, "muster health report --by rack | xargs", "RACK NODES FAILED BEFORE DISK MEMORY DOWN SWAP VERDICT 1 2 1 0 1 1 1 0 -")
 	f.Sh(t, "muster rack show", "off, unplanned")
+	f.On("r01n02").GetsLock(t, lock) // once its NFSv4 lease has ended
 }
 
 func (f failingNode) isSwitchedOff(t *testing.T) {

@@ -90,7 +90,7 @@ func (lab cluster) checkGuards(t *testing.T, job string) {
 			for harm, lost := range map[string]string{
 				": >secrets/store":                                "the host keys of " + folded,
 				"rm -r secrets":                                   "the head's ssh key",
-				"edit '3,$d' secrets/store":                       lab.Nodes[count-1],
+				"edit '2,$d' secrets/store":                       lab.Nodes[count-1],
 				"edit /^password/d secrets/store":                 "password/console",
 				"cp $scratch/other.state/secrets/store secrets/.": "the head's ssh key",
 			} {
