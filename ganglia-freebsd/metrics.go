@@ -31,7 +31,15 @@ func (h Host) Number(metric string) (float64, bool) {
 }
 
 // Read asks the head's collector for the nodes that it hears, keyed by address.
-func Read(ctx context.Context) (map[netip.Addr]Host, error) {
+func Read(ctx context.Context) (hosts map[netip.Addr]Host, err error) {
+	err = service.RetryResets(ctx, "gmond", time.Now().Add(service.SilenceLimit), func() (err error) {
+		hosts, err = readOnce(ctx)
+		return err
+	})
+	return hosts, err
+}
+
+func readOnce(ctx context.Context) (map[netip.Addr]Host, error) {
 	connection, err := service.Dial(ctx, loopback, gmondPort)
 	if err != nil {
 		return nil, fmt.Errorf("gmond is down: %w", err)

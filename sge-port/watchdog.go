@@ -69,6 +69,11 @@ func (c Cell) runWatched(ctx context.Context, argv []string) (string, error) {
 		}
 	})
 	out, err := command.RunWith(ctx, c.environment(), argv...)
+	if service.IsReset(err) { // as a hung qmaster's connections are on FreeBSD
+		if c.ping(ctx); knownHung() {
+			cancel(errHung)
+		}
+	}
 	cancel(nil)
 	watching.Wait()
 	if err == nil {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"os"
+	"strings"
 	"time"
 
 	"muster/internal/command"
@@ -36,23 +37,50 @@ func SocketAnswers(ctx context.Context, daemon, path, question string) error {
 func answers(daemon, network, address string, question []byte) func(context.Context) error {
 	return func(ctx context.Context) error {
 		deadline := time.Now().Add(SilenceLimit)
-		connection, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address)
-		if err != nil {
-			return HungIfTimeout(daemon, err)
+		return RetryResets(ctx, daemon, deadline, func() error { return HungIfTimeout(daemon, ask(ctx, network, address, question, deadline)) })
+	}
+}
+
+func ask(ctx context.Context, network, address string, question []byte, deadline time.Time) error {
+	connection, err := (&net.Dialer{Deadline: deadline}).DialContext(ctx, network, address)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = connection.Close() }()
+	for {
+		if network == "udp" { // a datagram may be lost, so ask each second
+			_ = connection.SetDeadline(time.Now().Add(time.Second))
+		} else {
+			_ = connection.SetDeadline(deadline)
 		}
-		defer func() { _ = connection.Close() }()
-		for {
-			if network == "udp" { // a datagram may be lost, so ask each second
-				_ = connection.SetDeadline(time.Now().Add(time.Second))
-			} else {
-				_ = connection.SetDeadline(deadline)
-			}
-			if _, err = connection.Write(question); err == nil {
-				_, err = connection.Read(make([]byte, 512))
-			}
-			if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(deadline) {
-				return HungIfTimeout(daemon, err)
-			}
+		if _, err = connection.Write(question); err == nil {
+			_, err = connection.Read(make([]byte, 512))
+		}
+		if !errors.Is(err, os.ErrDeadlineExceeded) || !time.Now().Before(deadline) {
+			return err
+		}
+	}
+}
+
+// IsReset says whether a connection was reset, be it muster's own or that of a program which it ran.
+func IsReset(err error) bool {
+	return err != nil && strings.Contains(strings.ToLower(err.Error()), "connection reset by peer")
+}
+
+// RetryResets repeats try while its connection is reset, and fails with ErrHung at the deadline.
+// Once a daemon has left enough connections waiting, FreeBSD resets new ones, where Linux stays silent.
+func RetryResets(ctx context.Context, daemon string, deadline time.Time, try func() error) error {
+	const pause = 500 * time.Millisecond
+	for {
+		if err := try(); !IsReset(err) {
+			return err
+		} else if time.Until(deadline) <= pause {
+			return Hung(daemon)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
 		}
 	}
 }
@@ -67,9 +95,13 @@ func HungIfTimeout(daemon string, err error) error {
 
 // Ping runs a program that a live daemon answers at once, and fails with ErrHung if that does not end in time.
 func Ping(ctx context.Context, daemon string, limit time.Duration, env []string, argv ...string) error {
-	limited, cancel := context.WithTimeout(ctx, limit)
+	deadline := time.Now().Add(limit)
+	limited, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
-	_, err := command.RunWith(limited, env, argv...)
+	err := RetryResets(ctx, daemon, deadline, func() error {
+		_, err := command.RunWith(limited, env, argv...)
+		return err
+	})
 	if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		return Hung(daemon)
 	}

@@ -96,6 +96,9 @@ func checkHungDaemons(t *testing.T, lab *labtest.Lab) {
 	t.Run("apply names every other stopped daemon, and keeps its reload for later", func(t *testing.T) {
 		processes := "gmond|gmetad|dnsmasq|conserver|" + nfs
 		pause(t, lab, processes)
+		if lab.IsFreeBSD() { // which resets connections once a daemon's queue is full
+			lab.Sh(t, "for port in 8649 8651; do while nc -z 127.0.0.1 $port; do :; done; done")
+		}
 		all := []string{"gmond" + hung, "gmetad" + hung, "dnsmasq" + hung, lab.HeadPlatform().NFS.Name + " (or rpcbind)" + hung, "conserver" + hung}
 		allGiveUp(t, lab, map[string][]string{
 			"muster status":                     {"gmond" + hung, "r01n[01-02]"},
