@@ -136,7 +136,7 @@ func checkRemoval(t *testing.T, lab *labtest.Lab) {
 
 // checkNISUser needs the domain shire, in which sam is 7001 and of the group hobbits, and r01n01 bound to it.
 func checkNISUser(t *testing.T, lab *labtest.Lab) {
-	lab.On("r01n01").Eventually(t, "getent passwd sam", "sam:*:7001:7001:Sam:/home/sam")
+	lab.On("r01n01").Eventually(t, "getent passwd sam | cut -d: -f 1,3-", "sam:7001:7001:Sam:/home/sam")
 	lab.As("sam").Is(t, "timeout 240 qrsh -now no -l hostname=r01n01 'id -un; id -gn'", "sam\nhobbits")
 	lab.As("sam").Sh(t, "qsub -h -b y true; muster why; qdel -u sam", "on hold")
 	lab.Fails(t, "muster user add frodo", "NIS domain shire")

@@ -59,7 +59,7 @@ func TestLongNIS(t *testing.T) {
 	saved := l.Sh(t, "saved=$(mktemp -d); cp -Rp /etc/rc.conf /etc/master.passwd /etc/group /var/yp $saved; echo $saved")
 	t.Cleanup(func() {
 		node.Sh(t, "service ypbind onestop || true; domainname ''; rm -f /var/yp/binding/*")
-		l.Sh(t, "qdel -u sam || true; cd "+saved+`; cp -p rc.conf group /etc; pwd_mkdb -p master.passwd
+		l.Sh(t, "qdel -u sam || true; cd "+saved+`; cp -p rc.conf group master.passwd /etc; pwd_mkdb -p /etc/master.passwd
 			service ypbind onestop || true; service ypserv onestop || true; domainname ''
 			rm -rf /var/yp /home/sam; mv yp /var; rm -r "$PWD"; muster user push`)
 	})
