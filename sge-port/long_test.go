@@ -33,7 +33,8 @@ mount -t devfs devfs $root/dev; mount -t nullfs /home $root/home
 cp -p /etc/master.passwd /etc/passwd /etc/pwd.db /etc/spwd.db /etc/group $root/etc
 card=$(route -n get 10.5.0.1 | awk '/interface:/ { print $2 }')
 ifconfig $card alias 10.5.0.9/32
-jail -c name=login host.hostname=login path=$root ip4.addr=10.5.0.9 persist`
+jail -c name=login host.hostname=login path=$root ip4.addr=10.5.0.9 persist
+jexec login service ldconfig start`
 
 const stopLoginHost = `jail -R login || true
 ifconfig $(route -n get 10.5.0.1 | awk '/interface:/ { print $2 }') -alias 10.5.0.9 || true
@@ -57,11 +58,12 @@ func TestLongAnotherSubmitHost(t *testing.T) {
 	demo := l.On(carrier).Behind("jexec -l -U demo login sh -c").After("cd " + shellescape.Quote(dir))
 
 	l.Sh(t, blocks[0])
+	l.Eventually(t, "qconf -ss | grep -x login || { sleep 5; qconf -as login; false; }", "login") // after an earlier run, qmaster remembers the name as unknown
 	l.Sh(t, "scp -p /root/submit.tar "+carrier+":/tmp/login/root")
 	root.Sh(t, blocks[1])
 
 	t.Run("a job is its user's, and has passed the verifier", func(t *testing.T) {
-		demo.Sh(t, "timeout 240 qsub -sync y -cwd -j y -o out -b y "+elsewhere+`'echo $(id -un) from $SGE_O_HOST'; cat out`, "demo from login")
+		demo.Sh(t, "timeout 240 qsub -N who -sync y -cwd -j y -o out -b y "+elsewhere+`'echo $(id -un) from $SGE_O_HOST'; cat out`, "demo from login")
 		l.Sh(t, "qstat -j "+demo.Sh(t, "qsub -terse -h -l h_vmem=300M -b y true"), "booked_memory=300M", "reserve:")
 	})
 	t.Run("qrsh connects back", func(t *testing.T) {

@@ -16,8 +16,9 @@ func newBackupLab(t *testing.T) *labtest.Lab {
 }
 
 const (
-	fillDisk  = "! cat /dev/zero >/var/volumes/filler 2>/dev/null"
-	freeSpace = "rm /var/volumes/filler"
+	fillDisk = "! cat /dev/zero >/var/volumes/filler 2>/dev/null"
+	// ZFS frees it some seconds later.
+	freeSpace = `rm /var/volumes/filler; until df -k /var/volumes | awk 'END { exit $4 < 8000 }'; do sleep 1; done`
 	// unattended queues a job as the schedule does, with no muster to follow it, and prints how it ended.
 	unattended = `printf 'run job=homes yes\nwait\n' | timeout 200 bconsole -n >/dev/null; muster backup list | awk 'END { print $NF }'`
 )
