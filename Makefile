@@ -38,7 +38,7 @@ test-freebsd: build packages
 # The tests that CI has no time for. Most are on a FreeBSD head.
 test-long: build packages
 	@$(NEED) test long
-	sets=$(SETS) && $(ROOT) CGO_ENABLED=0 PACKAGES=$(BUILT) sh tools/test-long.sh "$$sets"
+	sets=$(SETS) && $(ROOT) CGO_ENABLED=0 PACKAGES=$(BUILT) sh tools/test-long.sh "$$sets" "$(LONG)"
 
 # The tests of faults, with the counts that docs/reliability.md gives.
 faults: build

@@ -1,16 +1,21 @@
 #!/bin/sh
-# usage: test-long.sh SETS_DIR
-# Runs the tests named TestLong..., in turn, on one lab of a FreeBSD head and two FreeBSD nodes.
+# usage: test-long.sh SETS_DIR [REGEXP]
+# Runs the tests named TestLong..., or those whose names go on with the REGEXP, in turn,
+# on one lab of a FreeBSD head and two FreeBSD nodes.
 
 set -eu
 work=$(mktemp -d)
 export FREEBSD_SETS="$1" MUSTER_BINARY="$PWD/bin/muster" MUSTER_LAB="$work/lab" MUSTER_LONG_LAB="$work/lab"
-trap 'bin/muster lab down && rm -f "$work/muster" && rmdir "$work"' EXIT
+trap 'bin/muster lab down && rm -rf "$work/muster" "$work/packages" && rmdir "$work"' EXIT
 trap 'exit 1' INT TERM
 
+# In a copy, so that other labs' images stay without Open MPI.
+cp -R "${PACKAGES:?}" "$work/packages"
+export PACKAGES="$work/packages"
 sh packages/build.sh openmpi-sge
 GOOS=freebsd GOARCH=amd64 go build -o "$work/muster" ./cmd/muster
-bin/muster lab up --nodes 2 --memory 1024 --freebsd "$FREEBSD_SETS" --packages "${PACKAGES:?}" --freebsd-head "$work/muster"
-packages=$(git grep -l --untracked '^func TestLong' -- '*_test.go' | xargs dirname | sort -u | sed 's,^,./,')
+bin/muster lab up --nodes 2 --memory 1024 --freebsd "$FREEBSD_SETS" --packages "$PACKAGES" --freebsd-head "$work/muster"
+tests="TestLong(${2:-.*})"
+packages=$(git grep -lE --untracked "^func $tests" -- '*_test.go' | xargs dirname | sort -u | sed 's,^,./,')
 # shellcheck disable=SC2086 # A list of words.
-sh tools/go-tool.sh gotestsum --format testname -- -p 1 -count 1 -timeout 60m -run '^TestLong' $packages
+sh tools/go-tool.sh gotestsum --format testname -- -p 1 -count 1 -timeout 60m -run "^$tests" $packages
