@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	removeBackups = `for daemon in dir sd fd; do pkill -KILL -x bacula-$daemon || true; sysrc -ix bacula_${daemon}_enable; done
+	removeBackups = `for daemon in dir sd fd; do pkill -KILL -x bacula-$daemon || true; sysrc -ix bacula_${daemon}_enable || true; done
 if [ -e /dev/md77 ]; then zpool destroy -f volumes || true; mdconfig -du 77; fi
 cd /var; rm -rf volumes sound tapes old new out run/good-volumes run/bacula-*.pid db/muster/backup db/muster/images/spare
 cd /home/demo; rm -rf work odd* notes big`

@@ -104,7 +104,10 @@ func TestLongCatalogInPostgreSQL(t *testing.T) {
 	lab := backupsToRebuildInPlace(t, onDisk)
 	t.Cleanup(func() { lab.Sh(t, labtest.RemovePostgreSQL) })
 	lab.InstallPostgreSQL(t)
-	lab.Sh(t, labtest.ConfigurePostgreSQL+"; service postgresql initdb; service postgresql start; muster apply; test ! -e /var/db/muster/backup/work/bacula.db")
+	lab.Sh(t, labtest.ConfigurePostgreSQL+"; service postgresql initdb; service postgresql start")
+	const extension = "cd /usr/local/share/postgresql/extension; "
+	lab.Fails(t, extension+"mv pg_trgm.control away; muster apply", "install the package postgresql15-contrib")
+	lab.Sh(t, extension+"mv away pg_trgm.control; muster apply; test ! -e /var/db/muster/backup/work/bacula.db")
 	lab.As("demo").Fails(t, fillHome+`; echo >"work/$(printf 'caf\351')"; psql -U bacula bacula -c ''`, "Peer authentication failed")
 	before := lab.Sh(t, homeListing)
 

@@ -61,6 +61,14 @@ func TestLongUpgradeUnderJobs(t *testing.T) {
 	l.Sh(t, "muster apply; "+linkImage)
 	jobs := startStream(t, l, 1, 20*time.Second)
 
+	t.Run("more failures than are allowed", func(t *testing.T) {
+		// On the new image, the second node reports another.
+		overlay := l.HeadPlatform().SiteDir + "/overlays/r01n02"
+		l.Sh(t, "hooks="+overlay+`/etc/muster/configure.d; mkdir -p $hooks; echo "sed -i '' s/next/other/ /etc/muster-image" >$hooks/fail.sh; muster apply`)
+		defer l.Sh(t, "rm -r "+overlay+"; muster apply")
+		l.Fails(t, "muster upgrade next @all --canary r01n01 --keep 0 --max-failures 0", "1 upgraded", "next: rolled back: 2 restored", `it booted the image "other"`)
+		allRun(t, l, lab.Image)
+	})
 	t.Run("a canary whose job fails", func(t *testing.T) { checkFailedCanaryJob(t, l, jobs, lab.Image, "next") })
 
 	finished := t.Run("watched on the web page, killed and taken up", func(t *testing.T) {

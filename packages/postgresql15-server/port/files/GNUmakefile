@@ -1,5 +1,5 @@
-# Of upstream's directories, those that initdb needs.
-PARTS = backend backend/snowball timezone/tznames bin/initdb bin/pg_ctl
+# Of upstream's directories, those that initdb needs, and the extension that Bacula's tables do.
+PARTS = backend backend/snowball timezone/tznames bin/initdb bin/pg_ctl ../contrib/pg_trgm
 
 all:
 	$(MAKE) -C src/backend generated-headers
