@@ -38,7 +38,7 @@ func (c cluster) run(t *testing.T, user, options string) string {
 // checkGuards runs on either head, while job runs on r01n01. It ends with r01n02 removed, and the user cy added.
 func (lab cluster) checkGuards(t *testing.T, job string) {
 	step, head, demo := labtest.Steps(t), lab.HeadPlatform(), lab.As("demo")
-	count, names := len(lab.Nodes), strings.Join(lab.Nodes, " ")
+	count, names, last := len(lab.Nodes), strings.Join(lab.Nodes, " "), lab.Nodes[len(lab.Nodes)-1]
 	folded := fmt.Sprintf("r01n[01-%02d]", count)
 
 	step("a node with a job", func(t *testing.T) {
@@ -90,7 +90,7 @@ func (lab cluster) checkGuards(t *testing.T, job string) {
 			for harm, lost := range map[string]string{
 				": >secrets/store":                                "the host keys of " + folded,
 				"rm -r secrets":                                   "the head's ssh key",
-				"edit '2,$d' secrets/store":                       lab.Nodes[count-1],
+				"edit '/" + last + "/,$d' secrets/store":          "the host keys of " + last,
 				"edit /^password/d secrets/store":                 "password/console",
 				"cp $scratch/other.state/secrets/store secrets/.": "the head's ssh key",
 			} {
