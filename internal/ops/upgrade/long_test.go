@@ -60,7 +60,13 @@ func TestLongUpgradeUnderJobs(t *testing.T) {
 	l.AddToTable(t, "power", `boot_timeout = "20m"`)
 	l.Sh(t, "muster apply; "+linkImage)
 	jobs := startStream(t, l, 1, 20*time.Second)
+	shows := webPage(t, l)
 
+	// First, since it demands that no job has run on the new image.
+	t.Run("a canary whose job fails", func(t *testing.T) {
+		checkFailedCanaryJob(t, l, jobs, lab.Image, "next")
+		shows(t, "/images", "Upgrade to next: rolled back", "exit status 7")
+	})
 	t.Run("more failures than are allowed", func(t *testing.T) {
 		// On the new image, the second node reports another.
 		overlay := l.HeadPlatform().SiteDir + "/overlays/r01n02"
@@ -69,11 +75,8 @@ func TestLongUpgradeUnderJobs(t *testing.T) {
 		l.Fails(t, "muster upgrade next @all --canary r01n01 --keep 0 --max-failures 0", "1 upgraded", "next: rolled back: 2 restored", `it booted the image "other"`)
 		allRun(t, l, lab.Image)
 	})
-	t.Run("a canary whose job fails", func(t *testing.T) { checkFailedCanaryJob(t, l, jobs, lab.Image, "next") })
 
 	finished := t.Run("watched on the web page, killed and taken up", func(t *testing.T) {
-		shows := webPage(t, l)
-		shows(t, "/images", "Upgrade to next: rolled back", "exit status 7")
 		// This job keeps the second node draining for as long as the test looks.
 		job := jobs.Sh(t, jobs.enter+`: >order
 			echo 'until grep -q end order; do sleep 3; done; cat /etc/muster-image >held' | qsub -terse -cwd -o /dev/null -j y -l h=r01n02`)
