@@ -15,8 +15,12 @@ import (
 	"muster/racks"
 )
 
-// maxRackProbes bounds the pings, and the command line, of one rack's check.
-const maxRackProbes = 64
+const (
+	// maxRackProbes bounds the pings, and the command line, of one rack's check.
+	maxRackProbes = 64
+	// maxHostCacheSeconds is Nagios's own default for how long a host's last result stands in for a check.
+	maxHostCacheSeconds = 15
+)
 
 var (
 	//go:embed nagios.cfg.tmpl
@@ -36,11 +40,13 @@ func render(site *racks.Site, others []service.Service) service.Service {
 		*racks.Site
 		Dir, LocalDir, LogDir string
 		UnlessOff             string // goes before each check of a node
+		HostCacheSeconds      int
 		Days                  []string
 		Checks                []service.Monitor
 	}{
 		Site: site, Dir: filepath.Join(filepath.Dir(config), "muster"), LocalDir: filepath.Join(filepath.Dir(config), "local"),
 		LogDir: filepath.Dir(site.Platform.NagiosLog), Days: strings.Fields("monday tuesday wednesday thursday friday saturday sunday"),
+		HostCacheSeconds: min(site.Nagios.CheckSeconds, maxHostCacheSeconds),
 	}
 	settings.UnlessOff = fmt.Sprintf("/bin/sh %s/check_node %s $HOSTADDRESS$", settings.Dir, site.State.PoweredOffList())
 	checks := ownChecks(site)
