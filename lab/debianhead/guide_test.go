@@ -75,7 +75,7 @@ func TestDebianHeadGuide(t *testing.T) {
 	t.Run("qmaster stops when it is told to, and comes back from a crash", func(t *testing.T) {
 		h.Is(t, "systemctl stop gridengine-master; pgrep -cx sge_qmaster || true", "0")
 		h.Sh(t, "muster apply", "gridengine-master is not running")
-		h.Sh(t, "pid=$(pgrep -x sge_qmaster); kill -KILL $pid; while kill -0 $pid; do sleep 0.1; done")
+		h.Sh(t, labtest.Kill("sge_qmaster"))
 		h.Eventually(t, "qconf -sql", "all.q")
 	})
 	t.Run("all returns after a reboot", func(t *testing.T) {

@@ -28,7 +28,7 @@ func TestOutages(t *testing.T) {
 			"dnsmasq": "dnsmasq", "sge_qmaster": "gridengine-master", "gmond": "ganglia-monitor", "gmetad": "gmetad",
 			"nagios4": "nagios4", "ganesha.nfsd": "nfs-ganesha", "rpcbind": "rpcbind",
 		} {
-			cluster.Sh(t, "kill -KILL $(pgrep -x "+process+"); while pgrep -x "+process+"; do sleep 0.1; done")
+			cluster.Sh(t, labtest.Kill(process))
 			cluster.Sh(t, "muster apply", unit+" is not running")
 		}
 		converges(t, cluster)

@@ -3,6 +3,7 @@ package labtest
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -98,6 +99,12 @@ func Count(few, many int) int {
 		return many
 	}
 	return few
+}
+
+// Kill gives a script that kills the processes whose names match, and waits for them to go.
+// On a busy machine a killed process holds its ports and locks well after the signal.
+func Kill(names string) string {
+	return fmt.Sprintf("pids=$(pgrep -x '%s'); kill -KILL $pids || :; for pid in $pids; do while kill -0 $pid 2>/dev/null; do sleep 0.1; done; done", names)
 }
 
 // Steps gives t.Run for subtests that each need the one before.

@@ -31,7 +31,7 @@ find work odd* -type f -exec sha256sum {} + | sort`
 	nextSecond = "sleep 1.1; "
 
 	destroyHead = `for daemon in bacula-director bacula-sd bacula-fd nagios4 dnsmasq; do systemctl stop $daemon; done
-pkill -KILL -x sge_qmaster || true
+while pkill -KILL -x sge_qmaster; do sleep 0.1; done
 rm -rf /etc/muster /var/lib/muster /var/lib/muster.private /var/lib/gridengine/default /var/spool/gridengine /var/lib/bacula /home/demo /etc/bacula/*.conf
 rm -rf /etc/dnsmasq.d/muster.conf /etc/nagios4/muster /etc/muster-lab-enabled
 userdel demo; printf '127.0.0.1\tlocalhost\n' >/etc/hosts`

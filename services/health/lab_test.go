@@ -84,7 +84,7 @@ mount -t tmpfs -o size=1m tmpfs /tmp; head -c 1000k /dev/zero >/tmp/filler; umou
 	})
 
 	t.Run("with qmaster down nothing is half done", func(t *testing.T) {
-		lab.Sh(t, "pkill -KILL -x sge_qmaster")
+		lab.Sh(t, labtest.Kill("sge_qmaster"))
 		lab.Fails(t, "kickexecds", "qmaster does not answer")
 		lab.Fails(t, "muster drain r01n01", "qmaster does not answer")
 		lab.Is(t, "cat /var/lib/muster/drain/holds.json", `{"state_format":1,"data":{}}`)

@@ -25,7 +25,7 @@ echo x | tee pxeboot loader.efi kernel/kernel; muster image use tiny @all`)
 		{"no scheduler", "qconf -kt scheduler", "qmaster", "qconf -at scheduler", "qconf -at scheduler"},
 		{"a full disk", "mount -t tmpfs -o size=4k tmpfs /home; mkdir /home/apps; echo >/home/filler", "space", "/home has 0 MiB free", "umount /home"},
 		{
-			"dead daemons", "pkill -KILL -x 'sge_qmaster|ganesha.nfsd|gmond|dnsmasq'", "daemons settings dhcp tftp nfs dns qmaster ganglia",
+			"dead daemons", labtest.Kill("sge_qmaster|ganesha.nfsd|gmond|dnsmasq"), "daemons settings dhcp tftp nfs dns qmaster ganglia",
 			"not running: dnsmasq, nfs-ganesha, gridengine-master, ganglia-monitor", "muster apply",
 		},
 	} {
