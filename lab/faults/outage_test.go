@@ -82,6 +82,9 @@ func checkLostRack(t *testing.T, cluster *labtest.Lab) {
 		cluster.Eventually(t, "sleep 1; since="+since+"; "+up, fmt.Sprintf("%d up", len(cluster.Nodes)+1))
 	}
 	allUp()
+	// A service that is still failing from a boot would send its own alert at the cut.
+	cluster.Eventually(t, `sleep 1; awk -F = '/^[a-z]+ \{/ { service = /^servicestatus/ } /^\thost_name=/ { ours = service && $2 ~ /^r01n/ }
+		ours && /^\tcurrent_state=/ { failing += $2 != 0 } END { print "failing: " failing "." }' `+head.NagiosVar+"/status.dat", "failing: 0.")
 	log := "tail -c +" + cluster.Sh(t, "wc -c <"+head.NagiosLog) + " " + head.NagiosLog
 	reconnect := func() { cluster.Outer().Sh(t, "for port in"+ports+"; do ip link set $port master switch; done") }
 	t.Cleanup(reconnect)
