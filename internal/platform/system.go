@@ -3,7 +3,7 @@ package platform
 // System is the init system, the accounts and muster's own directories.
 type System struct {
 	SiteDir, StateDir string
-	// Control gives the command for enable, status, restart, reload or stop.
+	// Control gives the command for enable, disable, status, restart, reload or stop.
 	Control func(verb, daemon string) []string
 	// Units is the directory of the admin's systemd units, on a head that has systemd.
 	Units string

@@ -9,7 +9,6 @@ import (
 
 	"muster/internal/command"
 	"muster/internal/platform"
-	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -53,10 +52,6 @@ func Remove(paths ...string) Service {
 	}}
 }
 
-// SyncRCConf follows `service enable` or `disable`, which may delete rc.conf and write it anew, and sync nothing.
-// A FreeBSD head whose rc.conf a power cut has emptied boots with no network.
-func SyncRCConf() error { return state.Sync("/etc/rc.conf", "/etc/rc.conf.local", "/etc") }
-
 // RemoveInstance is the service that stops an instance for good. Its InitFile goes last, so that the next apply can finish.
 func RemoveInstance(site *racks.Site, instance platform.Instance) Service {
 	return Service{Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
@@ -65,15 +60,12 @@ func RemoveInstance(site *racks.Site, instance platform.Instance) Service {
 		}
 		report("stop " + instance.Name)
 		if !dryRun {
-			control := func(verb string) error {
-				_, err := command.Run(ctx, site.Platform.Control(verb, instance.Name)...)
-				return err
-			}
+			control := func(verb string) error { return Control(ctx, site, verb, instance.Name) }
 			// An rc script fails to stop what is not running.
 			if err := control("stop"); err != nil && control("status") == nil {
 				return err
 			}
-			if err := errors.Join(control("disable"), SyncRCConf()); err != nil {
+			if err := control("disable"); err != nil {
 				return err
 			}
 		}

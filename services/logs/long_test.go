@@ -46,3 +46,17 @@ newsyslog /var/log/conserver /var/log/muster-nodes/r01n01.log; ls conserver.0.gz
 		l.Sh(t, "[ $(stat -f %z /var/log/consoles/r01n02.log) -lt 1000000 ]")
 	})
 }
+
+func TestLongLogsAndMailAreSwitchedOffTogether(t *testing.T) {
+	l := labtest.FreeBSDHead(t).EitherHead(t)
+	l.KeepSite(t)
+	const others = "grep -vE '^muster_(mail|syslog)_enable=' /etc/rc.conf"
+	before := l.Sh(t, others)
+	l.Sh(t, `edit '/^\[services\]/a\
+logs = false\
+mail = false
+' $site/cluster.toml; muster apply`, "stop muster_syslog", "stop muster_mail")
+	l.Is(t, "sysrc -n muster_mail_enable muster_syslog_enable", "NO\nNO")
+	l.Is(t, others, before)
+	l.Is(t, "sockstat -4lq -p 26,515; ls /usr/local/etc/rc.d | grep -E 'muster_(mail|syslog)' || true", "")
+}

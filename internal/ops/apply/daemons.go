@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"muster/internal/command"
@@ -153,25 +152,11 @@ func (r *run) control(ctx context.Context, wanted services.Step, action service.
 		}
 	}
 	if action == service.Restart && !isEnabled(ctx, r.site, daemon) {
-		if err := enable(ctx, r.site, daemon); err != nil {
+		if err := service.Control(ctx, r.site, "enable", daemon); err != nil {
 			return err
 		}
 	}
-	initSystem.RLock()
-	defer initSystem.RUnlock()
-	_, err := command.Run(ctx, r.site.Platform.Control(verbs[action], daemon)...)
-	return err
-}
-
-// initSystem is locked to enable a daemon. On FreeBSD that rewrites one shared file. systemd reloads its units for it,
-// and then no longer watches for the pid file of a daemon that is starting.
-var initSystem sync.RWMutex
-
-func enable(ctx context.Context, site *racks.Site, daemon string) error {
-	initSystem.Lock()
-	defer initSystem.Unlock()
-	_, err := command.Run(ctx, site.Platform.Control("enable", daemon)...)
-	return errors.Join(err, service.SyncRCConf())
+	return service.Control(ctx, r.site, verbs[action], daemon)
 }
 
 // isEnabled says that the daemon starts at boot, and that systemd has read its unit as it now is.
