@@ -126,8 +126,8 @@ func TestHungDaemons(t *testing.T) {
 	t.Run("a qmaster that is slow to read its spool is waited for", func(t *testing.T) {
 		// A named pipe in the spool holds qmaster's start for twice the limit on silence.
 		lab.Sh(t, `systemctl stop gridengine-master; cd /var/spool/gridengine/qmaster
-mv managers /tmp/managers.$$; mkfifo -m 644 managers
-(sleep 20; exec 3>managers; cp -p /tmp/managers.$$ new; mv new managers; cat managers >&3; rm /tmp/managers.$$) >/dev/null 2>&1 &
+mv managers /var/managers; mkfifo -m 644 managers
+(sleep 20; exec 3>managers; cp -p /var/managers new; mv new managers; cat managers >&3; rm /var/managers) >/dev/null 2>&1 &
 systemctl start gridengine-master >/dev/null 2>&1 &`)
 		lab.Eventually(t, "qping -info head 6444 qmaster 1", "start time")
 		lab.Is(t, "muster apply", "nothing to change")

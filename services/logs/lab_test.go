@@ -104,12 +104,12 @@ logrotate -f /etc/logrotate.d/muster; ! grep 07:07 /var/log/muster-dnsmasq.log |
 	})
 
 	t.Run("a missing daemon is a warning, unless the site asks for it", func(t *testing.T) {
-		l.Sh(t, "mv /usr/sbin/rsyslogd /usr/sbin/exim4 /tmp; muster apply", "stop muster-syslog", "stop muster-mail")
+		l.Sh(t, "mv /usr/sbin/rsyslogd /usr/sbin/exim4 /var; muster apply", "stop muster-syslog", "stop muster-mail")
 		l.Sh(t, "muster doctor || true", "apt-get install rsyslog", "apt-get install exim4-daemon-light")
-		l.Sh(t, "cd /usr/sbin; mv sendmail /tmp; cp /bin/true sendmail; muster doctor || true; mv /tmp/sendmail .", "a mail server that muster does not set up")
+		l.Sh(t, "cd /usr/sbin; mv sendmail /var; cp /bin/true sendmail; muster doctor || true; mv /var/sendmail .", "a mail server that muster does not set up")
 		l.Sh(t, `printf '[services]\nlogs = true\nmail = true\n' >>/etc/muster/cluster.toml`)
 		l.Fails(t, "muster apply", "apt-get install rsyslog", "apt-get install exim4-daemon-light")
-		l.Sh(t, "mv /tmp/rsyslogd /tmp/exim4 /usr/sbin; muster apply", "muster-syslog is not running: start", "muster-mail is not running: start")
+		l.Sh(t, "mv /var/rsyslogd /var/exim4 /usr/sbin; muster apply", "muster-syslog is not running: start", "muster-mail is not running: start")
 	})
 
 	t.Run("switching off leaves only the logs", func(t *testing.T) {

@@ -45,7 +45,7 @@ muster image use --no-apply new @all`)
 	self, err := os.Open(os.Args[0])
 	must(t, err)
 	defer func() { _ = self.Close() }()
-	server := lab.OnHead(t.Context(), "root", "sh", "-ec", "cat >/var/tmp/server; chmod +x /var/tmp/server; /var/tmp/server serve /run/vuxml >/dev/null 2>&1 &")
+	server := lab.OnHead(t.Context(), "root", "sh", "-ec", "cat >/var/server; chmod +x /var/server; /var/server serve /run/vuxml >/dev/null 2>&1 &")
 	server.Stdin = self
 	must(t, server.Run())
 	// Nagios would try again only after an hour.
