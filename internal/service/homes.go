@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"os/user"
+	"slices"
 
 	"muster/racks"
 )
@@ -19,7 +20,7 @@ type FileSystem struct{ Type, Source string }
 // Like adduser(8), it makes them where the directory of the homes is itself a dataset.
 func NewHomeDatasets(site *racks.Site, mounted map[string]FileSystem) map[string]string {
 	parent := mounted[Homes]
-	if parent.Type != "zfs" {
+	if parent.Type != "zfs" || hidesDatasets(site) {
 		return nil
 	}
 	datasets := map[string]string{}
@@ -32,4 +33,12 @@ func NewHomeDatasets(site *racks.Site, mounted map[string]FileSystem) map[string
 		}
 	}
 	return datasets
+}
+
+// hidesDatasets says whether nodes mount the homes by NFSv3, which shows a dataset among them as empty.
+func hidesDatasets(site *racks.Site) bool {
+	return slices.ContainsFunc(site.Mounts, func(mount racks.Mount) bool {
+		server, path := mount.Origin()
+		return server == "" && path == Homes && !site.IsNFSv4(mount)
+	})
 }

@@ -10,7 +10,7 @@ import (
 
 func TestLongAccounts(t *testing.T) {
 	l := labtest.FreeBSDHead(t)
-	l.KeepUsers(t, "ada", "carol", "printer")
+	l.KeepUsers(t, "ada", "carol", "printer", "quinn", "remy")
 	t.Cleanup(func() {
 		l.Sh(t, "set +e; qdel -u ada; pw userdel printer; pw userdel carol; pw groupdel chemists; true")
 	})
@@ -24,6 +24,20 @@ func TestLongAccounts(t *testing.T) {
 		l.On("r01n02").Is(t, account, "*:"+fullName+":/home/ada:/bin/sh")
 		l.Is(t, "zfs list -Ho name /home/ada; stat -f %Su:%Sg /home/ada /home/ada/.profile", "zroot/home/ada\nada:ada\nada:ada")
 		ada.Is(t, ssh+"r01n01 'id -un >from-node'; cat from-node", "ada")
+	})
+	t.Run("an empty dataset becomes the home, and one with root's files does not", func(t *testing.T) {
+		l.Sh(t, "zfs create -o quota=1g zroot/home/quinn; zfs create zroot/home/remy; touch /home/remy/data")
+		l.Fails(t, "muster user add remy", "the owner of the home remy (0)")
+		l.Sh(t, "muster user add quinn --uid 7300")
+		l.Is(t, "zfs list -Ho quota /home/quinn; stat -f %Su /home/quinn /home/quinn/.profile", "1G\nquinn\nquinn")
+		l.On("r01n01").Is(t, "su quinn -c 'cd; echo text >from-node; cat from-node'", "text")
+		l.Is(t, "cat /home/quinn/from-node", "text")
+	})
+	t.Run("apply finishes a user whose dataset was made but not the account", func(t *testing.T) {
+		l.Sh(t, "rm /home/remy/data")
+		l.AddSettings(t, "[users.remy]\nuid = 7301")
+		l.Sh(t, "muster apply", "add the account remy")
+		l.Is(t, "stat -f %u /home/remy /home/remy/.profile", "7301\n7301")
 	})
 	t.Run("the head keeps its changes, and no hash leaves it", func(t *testing.T) {
 		l.Sh(t, `echo '$6$salt$TheHashOfAda' | pw usermod ada -s /bin/tcsh -H 0; muster apply; muster user push r01n01

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"muster/internal/command"
 	"muster/internal/service"
@@ -90,7 +89,7 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 			c.add(parseReservedIDs(string(data), "image "+image+"'s "+table.entry, true)...)
 		}
 	}
-	if err := c.addHomes(); err != nil {
+	if err := c.addHomes(site); err != nil {
 		return c, err
 	}
 	former, err := readMade(site)
@@ -101,20 +100,20 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 	return c, err
 }
 
-func (r ReservedIDs) addHomes() error {
+func (r ReservedIDs) addHomes(site *racks.Site) error {
 	entries, err := os.ReadDir(service.Homes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
+	mounted, mountErr := service.LocalFileSystems()
 	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(service.Homes, entry.Name())); err == nil {
+		home := Home(entry.Name())
+		if info, err := os.Stat(home); err == nil && !IsUnclaimedHome(site, mounted, home) {
 			r.add(reservedID{name: entry.Name(), id: owner(info), what: "the owner of the home"})
 		}
 	}
-	return err
+	return errors.Join(err, mountErr)
 }
-
-func owner(file fs.FileInfo) int { return int(file.Sys().(*syscall.Stat_t).Uid) }
 
 // Check refuses a user who would get another's name, number or files. A person
 // whom the head knows by the same name and number is the same person.

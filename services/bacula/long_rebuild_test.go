@@ -22,7 +22,11 @@ printf '\n[backup]\nvolumes = "/backup/volumes"\nat = "%s"\nexclude = [%s]\n' $(
 	turnOffBackups = `if [ -e /backup/cluster.toml ]; then cp -p /backup/cluster.toml /usr/local/etc/muster; fi
 qdel -u demo "*" || true; rmextattr -q user colour /usr/local/etc/muster/nodes.csv || true
 cd /home/demo; rm -f kept caf* held.out; install -o demo -g demo -m 644 /usr/share/skel/dot.mailrc .mailrc
+muster user remove quinn || true; zfs destroy -f zroot/home/quinn || true
 ` + removeBackups + "\nzpool destroy -f backup || true; muster apply --force"
+
+	// A quota is not in the backup, so the admin makes that dataset again.
+	makeHomeWithQuota = "zfs create -o quota=1g zroot/home/quinn\n"
 
 	makeHomeFiles = `rm .mailrc; echo text | tee kept "$(printf 'caf\351')" >/dev/null
 setfacl -a 0 user:nobody:rw::allow kept; setextattr user colour blue kept; chflags hidden kept
@@ -32,6 +36,7 @@ qsub -h -N held -j y -o held.out -b y -pe mpi 4 'cut -d" " -f1 $PE_HOSTFILE | so
 	describeHead = `describe() {
 	cd /var/db/muster; cat secrets/store images/lab/root/bin/* /usr/local/etc/munge/munge.key /usr/local/etc/muster/*.* | cksum
 	cksum images/lab/*.json; realpath secrets; id demo; qstat -u demo | awk '{ print $1, $3, $5 }'; getextattr -q user colour /usr/local/etc/muster/nodes.csv
+	zfs list -Ho name,quota /home/quinn; stat -f %Su /home/quinn; ls -A /home/quinn
 	zfs list -Ho name /home/demo /var/db/muster/images /var/db/muster.private
 	cd /home/demo; find -s . -exec stat -f '%N %p %u:%g' {} +
 	stat -f '%m %Sf' kept; getfacl -q kept; getextattr -q user colour kept; cat kept
@@ -48,6 +53,7 @@ func TestLongRebuildOfAHeadThatLostItsDisk(t *testing.T) {
 
 	step("a backup", func(t *testing.T) {
 		demo.Sh(t, makeHomeFiles)
+		lab.Sh(t, makeHomeWithQuota+"muster user add quinn --uid 7300; rm /home/quinn/.mailrc")
 		lab.Sh(t, turnOnBackups+"setextattr user colour red /usr/local/etc/muster/nodes.csv; muster apply; muster backup run")
 	})
 	lab.Sh(t, describeHead+" >/backup/description; cat /backup/description", "hqw", "red", "zroot/home/demo", "zroot/muster", "hidden", "user:nobody:rw", "blue")
@@ -60,7 +66,7 @@ func TestLongRebuildOfAHeadThatLostItsDisk(t *testing.T) {
 		}
 	})
 	step("rebuild", func(t *testing.T) {
-		lab.Sh(t, "cd /var/db/muster/images/lab; rm -r *.json root/bin root/libexec; cd /; zpool import -f backup; muster backup rebuild /backup/volumes", "the head is rebuilt")
+		lab.Sh(t, makeHomeWithQuota+"cd /var/db/muster/images/lab; rm -r *.json root/bin root/libexec; cd /; zpool import -f backup; muster backup rebuild /backup/volumes", "the head is rebuilt")
 		lab.Sh(t, describeHead+" | diff -a /backup/description -")
 	})
 	step("the same nodes run the job that waited", func(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 
 	"muster/internal/command"
 	"muster/internal/service"
@@ -20,12 +19,9 @@ func makeHomes(ctx context.Context, site *racks.Site) error {
 		return err
 	}
 	datasets := service.NewHomeDatasets(site, mounted)
-	if hidesDatasets(site) {
-		datasets = nil
-	}
 	for name, user := range site.Users {
 		home := accounts.Home(name)
-		if _, err := os.Lstat(home); err == nil {
+		if _, err := os.Lstat(home); err == nil && !accounts.IsUnclaimedHome(site, mounted, home) {
 			continue
 		}
 		if dataset := datasets[home]; dataset != "" {
@@ -38,12 +34,4 @@ func makeHomes(ctx context.Context, site *racks.Site) error {
 		}
 	}
 	return nil
-}
-
-// hidesDatasets says whether nodes mount the homes by NFSv3, which shows a dataset among them as empty.
-func hidesDatasets(site *racks.Site) bool {
-	return slices.ContainsFunc(site.Mounts, func(mount racks.Mount) bool {
-		server, path := mount.Origin()
-		return server == "" && path == service.Homes && !site.IsNFSv4(mount)
-	})
 }
