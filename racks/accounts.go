@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
+	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/crypto/ssh"
 )
 
@@ -21,16 +23,28 @@ const (
 
 // Accounts is who may use the cluster, and what they find there.
 type Accounts struct {
-	Users    map[string]User `toml:"users"`
-	Access   Access          `toml:"access"`
-	NIS      NIS             `toml:"nis"`
-	Software Software        `toml:"software"`
+	Users    map[string]User    `toml:"users"`
+	Projects map[string]Project `toml:"projects"`
+	Access   Access             `toml:"access"`
+	NIS      NIS                `toml:"nis"`
+	Software Software           `toml:"software"`
 }
 
 // User is a [users.NAME] table. The user has a group of the same name and number.
 type User struct {
-	UID      int    `toml:"uid"`
-	FullName string `toml:"full_name"`
+	UID      int            `toml:"uid"`
+	FullName string         `toml:"full_name"`
+	Project  string         `toml:"project"` // see DefaultProjects
+	Locked   bool           `toml:"locked"`
+	Expires  toml.LocalDate `toml:"expires"` // the first day on which the account is locked
+}
+
+// LockedUsers lists, in order, those who may neither log in nor submit at that time.
+func (a Accounts) LockedUsers(now time.Time) []string {
+	return slices.DeleteFunc(SortedKeys(a.Users), func(name string) bool {
+		user := a.Users[name]
+		return !user.Locked && (user.Expires == toml.LocalDate{} || now.Before(user.Expires.AsTime(now.Location())))
+	})
 }
 
 // Access is the [access] table: who may ssh to a node.

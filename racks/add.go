@@ -31,8 +31,9 @@ func (s *Site) Import(table *Table, rack int) ([]*Node, error) {
 	}
 	s.addColumns(table.Columns...)
 	s.Nodes, s.nodesChanged = append(s.Nodes, added...), true
+	err := newAllocator(s).complete(added)
 	s.resolve(added)
-	return added, newAllocator(s).complete(added)
+	return added, err
 }
 
 // allocator hands out names and addresses. Its cursors only move on, which keeps a large import linear.

@@ -20,8 +20,10 @@ type Boot struct {
 
 // Group is a [groups.NAME] table.
 type Group struct {
-	Image  string `toml:"image"`
-	Layout string `toml:"layout"`
+	Image     string         `toml:"image"`
+	Layout    string         `toml:"layout"`
+	Role      Role           `toml:"role"`
+	Resources map[string]int `toml:"resources"` // on each node
 	Loader
 }
 
@@ -47,7 +49,7 @@ func (s *Settings) checkBoot() error {
 		}
 	}
 	for _, name := range SortedKeys(s.Groups) {
-		if err := cmp.Or(checkGroupName(name), s.checkChoice(s.Groups[name])); err != nil {
+		if err := cmp.Or(checkGroupName(name), s.Groups[name].Role.check(), s.checkChoice(s.Groups[name])); err != nil {
 			return fmt.Errorf("[groups.%s]: %w", name, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package racks
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 )
@@ -57,7 +58,7 @@ func (s *Site) check() error {
 			return err
 		}
 	}
-	return s.checkRackItems()
+	return cmp.Or(s.checkRackItems(), s.checkQueueNodes())
 }
 
 func (s *Site) checkNode(node *Node) error {
@@ -76,5 +77,6 @@ func (s *Site) checkNode(node *Node) error {
 	if reason := s.Network.reserves(node.IP); reason != "" {
 		return fmt.Errorf("%s is %s", node.IP, reason)
 	}
-	return nil
+	_, err := s.roleOf(node.Groups)
+	return err
 }

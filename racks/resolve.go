@@ -2,6 +2,7 @@ package racks
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"slices"
 )
@@ -12,6 +13,7 @@ type Resolved struct {
 	RootServer netip.Addr // the NFS server of that image
 	Profile    *Profile
 	Power      Wiring
+	Addresses  []Address // on Profile.Networks
 }
 
 // Profile is the part that nodes share if they have the same groups, layout and wipe.
@@ -25,6 +27,9 @@ type Profile struct {
 	Diskless   bool // it is meant to run in RAM
 	Mounts     []Mount
 	Loader     Loader
+	Role       Role
+	Resources  map[string]int // counted, on each node
+	Networks   []string       // the extra ones, in order
 }
 
 // Resolve fills in each node's Resolved. Load does so, and the methods that change a site keep it up to date.
@@ -42,7 +47,7 @@ func (s *Site) resolve(nodes []*Node) {
 			s.profiles[key] = profile
 		}
 		node.Resolved = Resolved{
-			Image: cmp.Or(node.Get("image"), profile.Image), RootServer: s.rootServer(node), Profile: profile,
+			Image: cmp.Or(node.Get("image"), profile.Image), RootServer: s.rootServer(node), Profile: profile, Addresses: s.addressesOf(node, profile.Networks),
 			Power: Wiring{BMC: node.Get("bmc"), Outlets: splitOutlets(node.Get("outlet")), Console: node.Get("console")},
 		}
 	}
@@ -61,6 +66,11 @@ func (s *Site) newProfile(key string, node *Node) *Profile {
 		Diskless: slices.Contains(s.Health.Diskless, "all") || shareOne(s.Health.Diskless, node.Groups),
 		Mounts:   slices.DeleteFunc(slices.Clone(s.Mounts), func(mount Mount) bool { return !mount.appliesTo(node.Groups) }),
 		Loader:   inherited.over(s.Boot.Loader),
+	}
+	profile.Role, _ = s.roleOf(node.Groups) // check reports a clash
+	profile.Networks, profile.Resources = s.networksOf(node.Groups), map[string]int{}
+	for _, name := range slices.Backward(node.Groups) {
+		maps.Copy(profile.Resources, s.Groups[name].Resources)
 	}
 	if layout, declared := s.Layouts[profile.LayoutName]; declared {
 		profile.Layout = layout

@@ -12,6 +12,8 @@ type Scheduler struct {
 	ShortMinutes int `toml:"short_minutes"`
 	// DefaultMemory is the h_vmem of each slot of a job that asks for none. Empty is no limit.
 	DefaultMemory string `toml:"default_memory"`
+	// MaxUserSlots caps the slots that one user holds at once. Zero is no cap.
+	MaxUserSlots int `toml:"max_user_slots"`
 }
 
 const maxShortMinutes = 7 * 24 * 60

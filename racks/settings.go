@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/netip"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -20,25 +21,28 @@ const Format = 1
 
 // Settings is cluster.toml.
 type Settings struct {
-	Format    int               `toml:"format"`
-	Name      string            `toml:"name"`
-	Munge     bool              `toml:"munge"`    // Grid Engine checks who asks
-	Timezone  string            `toml:"timezone"` // of the nodes; the head's own if empty
-	Network   Network           `toml:"network"`
-	Head      Head              `toml:"head"`
-	Boot      Boot              `toml:"boot"`
-	Mounts    []Mount           `toml:"mounts"`
-	Groups    map[string]Group  `toml:"groups"`
-	Layouts   map[string]Layout `toml:"layouts"`
-	Services  Services          `toml:"services"`
-	Ganglia   Ganglia           `toml:"ganglia"`
-	Nagios    Nagios            `toml:"nagios"`
-	Scheduler Scheduler         `toml:"scheduler"`
-	Health    Health            `toml:"health"`
-	Backup    Backup            `toml:"backup"`
-	Audit     Audit             `toml:"audit"`
-	Accounts                    // [access] and [users]
-	Hardware                    // racks' other contents, and power
+	Format    int                     `toml:"format"`
+	Name      string                  `toml:"name"`
+	Munge     bool                    `toml:"munge"`    // Grid Engine checks who asks
+	Timezone  string                  `toml:"timezone"` // of the nodes; the head's own if empty
+	Network   Network                 `toml:"network"`
+	Networks  map[string]ExtraNetwork `toml:"networks"`
+	Hosts     map[string]netip.Addr   `toml:"hosts"` // machines that muster names, and does not boot
+	Head      Head                    `toml:"head"`
+	Boot      Boot                    `toml:"boot"`
+	Mounts    []Mount                 `toml:"mounts"`
+	Groups    map[string]Group        `toml:"groups"`
+	Layouts   map[string]Layout       `toml:"layouts"`
+	Services  Services                `toml:"services"`
+	Ganglia   Ganglia                 `toml:"ganglia"`
+	Nagios    Nagios                  `toml:"nagios"`
+	Scheduler Scheduler               `toml:"scheduler"`
+	Health    Health                  `toml:"health"`
+	Backup    Backup                  `toml:"backup"`
+	Audit     Audit                   `toml:"audit"`
+	Accounts                          // [access] and [users]
+	Offers                            // [queues] and [resources]
+	Hardware                          // racks' other contents, and power
 }
 
 // Head is the [head] table.
@@ -117,6 +121,7 @@ func (s *Settings) check() error {
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), CheckTimezone(s.Timezone), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
 		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
+		s.checkProjects(), s.checkOffers(),
 	)
 }
 
