@@ -39,7 +39,7 @@ func Render(site *racks.Site, keys *secrets.Store) Plan {
 			if err != nil {
 				plan.Unrendered[definition.Name] = err
 				// Nodes and Nagios go on needing these.
-				rendered = service.Service{NodeSettings: rendered.NodeSettings, Monitors: rendered.Monitors}
+				rendered = service.Service{NodeSettings: rendered.NodeSettings, NodeOwnSettings: rendered.NodeOwnSettings, Monitors: rendered.Monitors}
 			}
 			maps.Copy(plan.Unrendered, rendered.Omitted)
 			plan.Steps[i], others = Step{rendered, definition.Name, definition.After}, append(others, rendered)

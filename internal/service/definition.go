@@ -19,7 +19,7 @@ type Definition struct {
 	After []string
 	// Wanted says whether the site has the service. Every site does if it is nil.
 	Wanted func(*racks.Site) bool
-	// Render changes nothing. After an error, apply uses only the NodeSettings and Monitors of what it gives.
+	// Render changes nothing. After an error, apply uses only the NodeSettings, NodeOwnSettings and Monitors of what it gives.
 	Render func(Input) (Service, error)
 	// Gathers says that Render reads Input.Others.
 	Gathers bool

@@ -37,8 +37,12 @@ type Service struct {
 
 	// NodeFiles go to every node. Their paths are under /etc.
 	NodeFiles []File
+	// ProfileFiles gives more of them, for the nodes that have a profile.
+	ProfileFiles func(*racks.Profile) []File
 	// NodeSettings gives the rc.conf variables of the nodes that have a profile.
 	NodeSettings func(*racks.Profile) map[string]string
+	// NodeOwnSettings gives those of one node, which override its profile's. It may give nil.
+	NodeOwnSettings func(*racks.Node) map[string]string
 
 	// Monitors are checks for Nagios to run.
 	Monitors []Monitor
@@ -88,6 +92,8 @@ type File struct {
 	Group    string      // root's if empty
 	Share    Share
 	OnChange Action
+	// NodeDaemon, for a node's file, is the rc script that a push reloads or restarts, as OnChange says.
+	NodeDaemon string
 	// NeedsRestart picks out the changes for which OnChange is not enough.
 	NeedsRestart func(old, updated []byte) bool
 }

@@ -5,7 +5,8 @@
 # early in every boot, with only /etc writable, and may run it again at any time.
 #
 #   nodes/A.B.C    a line for each node of that /24: address, name, profile, host key
-#   profiles/P/    rc.conf and fstab of similar nodes, and their overlays' names
+#   settings/A.B.C lines of rc.conf for single nodes, each behind the node's address
+#   profiles/P/    rc.conf, fstab and etc/ of similar nodes, and their overlays' names
 #   common/        files for every node's /etc
 #   overlays/O/    the admin's files for /etc, of "all", a group or one node
 #   health/        the image and the memory that each node should have
@@ -53,9 +54,11 @@ if [ -z "$name" ]; then
 fi
 
 copy_tree "$conf/common" /etc
+copy_tree "$conf/profiles/$profile/etc" /etc
 {
 	echo "hostname=$name"
 	cat "$conf/profiles/$profile/rc.conf"
+	[ ! -f "$conf/settings/${address%.*}" ] || awk -v address="$address" '$1 == address { print substr($0, length(address) + 2) }' "$conf/settings/${address%.*}"
 } >/etc/rc.conf.local
 echo "$address	$name" >>/etc/hosts
 extend /etc/fstab <"$conf/profiles/$profile/fstab" >/etc/fstab.new

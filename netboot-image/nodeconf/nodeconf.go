@@ -42,7 +42,7 @@ func render(in service.Input) (service.Service, error) {
 		files = append(files, file)
 	}
 
-	profiles, tables := map[*racks.Profile]string{}, map[string][]byte{}
+	profiles, tables, ownSettings := map[*racks.Profile]string{}, map[string][]byte{}, map[string][]byte{}
 	for _, node := range site.Nodes {
 		profile := node.Profile
 		if profiles[profile] == "" {
@@ -52,6 +52,12 @@ func render(in service.Input) (service.Service, error) {
 		address := node.IP.String()
 		subnet := address[:strings.LastIndexByte(address, '.')]
 		tables[subnet] = fmt.Appendf(tables[subnet], "%s %s %s %s\n", address, node.Name, profiles[profile], keys.HostKey(node.Name).Private)
+		if lines := appendOwnSettings(ownSettings[subnet], node, address, others); lines != nil {
+			ownSettings[subnet] = lines
+		}
+	}
+	for _, subnet := range racks.SortedKeys(ownSettings) {
+		files = append(files, service.File{Path: filepath.Join(dir, "settings", subnet), Data: ownSettings[subnet]})
 	}
 	// The tables come last, so that a booting node is never sent to a profile that is not there yet.
 	for _, subnet := range racks.SortedKeys(tables) {
@@ -84,13 +90,37 @@ func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Ser
 			maps.Copy(settings, other.NodeSettings(profile))
 		}
 	}
-	var rcConf []byte
-	for _, name := range racks.SortedKeys(settings) {
-		rcConf = fmt.Appendf(rcConf, "%s=%s\n", name, shellescape.Quote(settings[name]))
-	}
-	return []service.File{
-		{Path: filepath.Join(dir, "rc.conf"), Data: rcConf},
+	files := []service.File{
+		{Path: filepath.Join(dir, "rc.conf"), Data: []byte(rcConf(settings))},
 		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, profile)},
 		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, profile.Groups...), "\n") + "\n")},
 	}
+	for _, other := range others {
+		if other.ProfileFiles == nil {
+			continue
+		}
+		for _, file := range other.ProfileFiles(profile) {
+			files = append(files, service.File{Path: filepath.Join(dir, file.Path), Data: file.Data, Mode: file.Mode})
+		}
+	}
+	return files
+}
+
+func rcConf(settings map[string]string) (text string) {
+	for _, name := range racks.SortedKeys(settings) {
+		text += name + "=" + shellescape.Quote(settings[name]) + "\n"
+	}
+	return text
+}
+
+// appendOwnSettings adds a node's own lines of rc.conf to its subnet's table, each behind its address.
+func appendOwnSettings(table []byte, node *racks.Node, address string, others []service.Service) []byte {
+	for i := range others {
+		if settings := others[i].NodeOwnSettings; settings != nil {
+			for line := range strings.Lines(rcConf(settings(node))) {
+				table = fmt.Appendf(table, "%s %s", address, line)
+			}
+		}
+	}
+	return table
 }

@@ -2,6 +2,7 @@ package servicetest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,9 @@ func summary(site *racks.Site, step services.Step) string {
 		line("file", attributes(file))
 	}
 	for _, file := range step.NodeFiles {
+		line("node file", attributes(file))
+	}
+	for _, file := range profileFiles(site, step.Service) {
 		line("node file", attributes(file))
 	}
 	for _, monitor := range step.Monitors {
@@ -68,6 +72,9 @@ func attributes(file service.File) string {
 		text += ", group " + file.Group
 	}
 	text += shares[file.Share] + actions[file.OnChange]
+	if file.NodeDaemon != "" {
+		text += " " + file.NodeDaemon
+	}
 	if file.NeedsRestart != nil {
 		text += ", restart for some changes"
 	}
@@ -76,13 +83,19 @@ func attributes(file service.File) string {
 
 // nodeSettings gives each profile's settings under the names of its nodes. Profiles with equal settings are joined.
 func nodeSettings(site *racks.Site, rendered service.Service) (text string) {
-	if rendered.NodeSettings == nil {
+	if rendered.NodeSettings == nil && rendered.NodeOwnSettings == nil {
 		return ""
 	}
 	var blocks []string
 	nodes := map[string][]*racks.Node{}
 	for _, node := range site.Nodes {
-		settings, block := rendered.NodeSettings(node.Profile), ""
+		settings, block := map[string]string{}, ""
+		if rendered.NodeSettings != nil {
+			maps.Copy(settings, rendered.NodeSettings(node.Profile))
+		}
+		if rendered.NodeOwnSettings != nil {
+			maps.Copy(settings, rendered.NodeOwnSettings(node))
+		}
 		for _, name := range racks.SortedKeys(settings) {
 			block += fmt.Sprintf("\t%s=%q\n", name, settings[name])
 		}
@@ -95,4 +108,22 @@ func nodeSettings(site *racks.Site, rendered service.Service) (text string) {
 		text += "settings of " + racks.Fold(nodes[block]) + ":\n" + block
 	}
 	return text
+}
+
+// profileFiles gives each profile's files, with the names of its nodes behind their paths.
+func profileFiles(site *racks.Site, rendered service.Service) (files []service.File) {
+	if rendered.ProfileFiles == nil {
+		return nil
+	}
+	nodes := map[string][]*racks.Node{}
+	for _, node := range site.Nodes {
+		nodes[node.Profile.Key] = append(nodes[node.Profile.Key], node)
+	}
+	for _, key := range racks.SortedKeys(nodes) {
+		for _, file := range rendered.ProfileFiles(nodes[key][0].Profile) {
+			file.Path += " of " + racks.Fold(nodes[key])
+			files = append(files, file)
+		}
+	}
+	return files
 }

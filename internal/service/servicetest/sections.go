@@ -42,6 +42,7 @@ func sections(t *testing.T, system string, names []string, sources map[string]st
 		all = append(all, section{"service " + name, mask(summary(site, step))})
 		addFiles("", step.Files)
 		addFiles("node ", step.NodeFiles)
+		addFiles("node ", profileFiles(site, step.Service))
 	}
 	return all
 }
