@@ -59,6 +59,7 @@ func TestAccounts(t *testing.T) {
 		lab.Eventually(t, "muster user push", "2 of 2")
 		ada.Eventually(t, "! "+ssh+"r01n02 true", "Permission denied")
 	})
+	t.Run("a login node lets every user in", func(t *testing.T) { checkLoginNode(t, lab) })
 	t.Run("refusals change nothing", func(t *testing.T) {
 		lab.Sh(t, "useradd -r printer; useradd -u 1500 carol; groupadd -g 1600 chemists")
 		checkRefusals(t, lab)
@@ -87,6 +88,20 @@ func TestAccounts(t *testing.T) {
 		lab.Outer().Sh(t, "machine on "+id)
 		node.Eventually(t, "id fay", "uid=5005")
 	})
+}
+
+// checkLoginNode makes r01n01 a login node for a while. It needs ada, who is no admin.
+func checkLoginNode(t *testing.T, lab *labtest.Lab) {
+	ada := lab.As("ada")
+	t.Cleanup(func() {
+		lab.Eventually(t, "muster user push", "2 of 2")
+		ada.Eventually(t, "! "+ssh+"r01n01 true", "Permission denied")
+	})
+	lab.KeepSite(t)
+	lab.AddSettings(t, "[groups.login]\nrole = 'login'")
+	lab.Sh(t, "muster node set r01n01 groups=login --force; muster user push")
+	ada.Eventually(t, ssh+"r01n01 id -un", "ada")
+	ada.Fails(t, ssh+"r01n02 true", "Permission denied")
 }
 
 // checkRefusals needs the user ada, and on the head alone a system account printer, an account carol (1500) and a group chemists (1600).

@@ -1,7 +1,14 @@
 # shellcheck shell=sh
-# Sourced by configure: has a running sshd reread its configuration if it changed.
+# Sourced by configure: opens a login node to every user, and has a running sshd reread its configuration if it changed.
 
-if ! cmp -s /etc/ssh/sshd_config /etc/ssh/sshd_config.read; then
+# AllowUsers lines add up, so this one widens that of sshd_config.
+if grep -qx muster_ssh_users=all /etc/rc.conf.local; then
+	echo 'AllowUsers *' >/etc/ssh/sshd_config.role
+else
+	: >/etc/ssh/sshd_config.role
+fi
+
+if ! cat /etc/ssh/sshd_config /etc/ssh/sshd_config.role | cmp -s - /etc/ssh/sshd_config.read; then
 	# Since 9.8, OpenSSH shuts out an address after a few refused logins or probes,
 	# and here that is the head. An older sshd would not start with this setting.
 	if /usr/sbin/sshd -G -f /dev/null -o PerSourcePenalties=no >/dev/null 2>&1; then
@@ -11,5 +18,5 @@ if ! cmp -s /etc/ssh/sshd_config /etc/ssh/sshd_config.read; then
 	if [ -e /etc/ssh/sshd_config.read ] && [ -s /var/run/sshd.pid ]; then
 		kill -HUP "$(cat /var/run/sshd.pid)" || true
 	fi
-	cp /etc/ssh/sshd_config /etc/ssh/sshd_config.read
+	cat /etc/ssh/sshd_config /etc/ssh/sshd_config.role >/etc/ssh/sshd_config.read
 fi

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"strings"
 
 	"muster/internal/service"
@@ -25,7 +26,7 @@ func Users(site *racks.Site) service.Service {
 		passwd = fmt.Appendf(passwd, "%s:*:%d:%[2]d:%s:%s:/bin/sh\n", name, user.UID, cmp.Or(user.FullName, name), Home(name))
 		group = fmt.Appendf(group, "%s:*:%d:\n", name, user.UID)
 	}
-	var settings map[string]string
+	settings := map[string]string{}
 	if nis := site.NIS; nis.Domain != "" {
 		// The star stands in for the hash that NIS may hold.
 		passwd, group = append(passwd, "+:*:::::\n"...), append(group, "+:*::\n"...)
@@ -45,6 +46,12 @@ func Users(site *racks.Site) service.Service {
 			{Path: "/etc/muster/group", Data: group},
 			{Path: "/etc/muster/configure.d/accounts.sh", Data: accountsHook},
 		},
-		NodeSettings: func(*racks.Profile) map[string]string { return settings },
+		NodeSettings: func(profile *racks.Profile) map[string]string {
+			own := maps.Clone(settings)
+			if profile.Role == racks.Login {
+				own["muster_ssh_users"] = "all" // for sshd.sh
+			}
+			return own
+		},
 	}
 }
