@@ -21,6 +21,9 @@ const (
 func hostGroups(site *racks.Site) map[string][]string {
 	groups := map[string][]string{allHosts: nil}
 	for _, node := range site.Nodes {
+		if !node.RunsJobs() {
+			continue
+		}
 		names := []string{allHosts, coresPrefix + strconv.Itoa(node.Slots())}
 		if node.Rack != 0 {
 			names = append(names, "@"+racks.RackName(node.Rack))
@@ -41,14 +44,6 @@ func shortNames(hosts []string) map[string]bool {
 		set[shortName(host)] = true
 	}
 	return set
-}
-
-func (s *syncer) addSubmitHost(ctx context.Context, _ map[string][]string) error {
-	head := s.site.Head.Name
-	if shortNames(s.submitHosts)[head] {
-		return nil
-	}
-	return s.command(ctx, "add the submit host "+head, "-as", head)
 }
 
 func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error {
@@ -159,6 +154,10 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 		return nil
 	}
 	errReferences := s.dropReferences(ctx, gone)
+	gone, err := s.withoutFinishing(ctx, gone)
+	if err != nil || len(gone) == 0 {
+		return errors.Join(errReferences, err)
+	}
 	refusal := s.command(ctx, "remove "+nodeset.Fold(gone), "-de", gone...)
 	var stuck []string
 	if refusal != nil {
@@ -186,4 +185,18 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 		return errors.Join(errReferences, fmt.Errorf("%s cannot be removed; if it has jobs, apply again when they end, or end them with `muster apply --force`: %w", nodeset.Fold(stuck), refusal))
 	}
 	return errReferences
+}
+
+// withoutFinishing leaves out the nodes that stay in the site under another role, for as long as they have jobs.
+func (s *syncer) withoutFinishing(ctx context.Context, gone []string) ([]string, error) {
+	inSite := shortNames(racks.Names(s.site.Nodes))
+	if !slices.ContainsFunc(gone, func(name string) bool { return inSite[name] }) {
+		return gone, nil
+	}
+	hosts, err := s.queuesByHost(ctx)
+	gone, finishing := partition(gone, func(name string) bool { return inSite[name] && hosts[name].busy })
+	if len(finishing) > 0 {
+		s.report(nodeset.Fold(finishing) + " takes no more jobs, and stays in the scheduler until those that it has end: apply again then")
+	}
+	return gone, err
 }

@@ -2,6 +2,8 @@ package sge
 
 import (
 	"errors"
+	"slices"
+	"strings"
 
 	"muster/internal/state"
 	"muster/internal/state/machines"
@@ -15,6 +17,8 @@ type managedObjects struct {
 	Groups map[string]bool `json:"groups"`
 	// Values holds what muster last set, by object and attribute. It sets one again only when the site asks for another.
 	Values map[string]string `json:"values"`
+	// Made has the other objects that muster made, and so may remove, as "KIND:NAME".
+	Made map[string]bool `json:"made,omitempty"`
 	// QueueIsStale says that a host changed groups. Grid Engine works out its slots anew only when it is sent the queue.
 	QueueIsStale bool `json:"queue_is_stale"`
 
@@ -55,3 +59,35 @@ func (m *managedObjects) Check() error {
 }
 
 func (m *managedObjects) save() error { return m.file.Write(m) }
+
+// made lists, in order, the objects of a kind that muster made.
+func (m *managedObjects) made(kind string) []string { return namesAfter(m.Made, kind+":") }
+
+func (m *managedObjects) owns(kind, name string) bool { return m.Made[kind+":"+name] }
+
+func (m *managedObjects) disown(kind, name string) { delete(m.Made, kind+":"+name) }
+
+// own records objects that muster is about to make.
+func (s *syncer) own(kind string, names ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	if s.managedObjects.Made == nil {
+		s.managedObjects.Made = map[string]bool{}
+	}
+	for _, name := range names {
+		s.managedObjects.Made[kind+":"+name] = true
+	}
+	return s.saveManagedObjects()
+}
+
+// namesAfter gives, in order, what follows the prefix in the keys that have it.
+func namesAfter[Value any](table map[string]Value, prefix string) (names []string) {
+	for key := range table {
+		if name, found := strings.CutPrefix(key, prefix); found {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

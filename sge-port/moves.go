@@ -246,8 +246,9 @@ func (s *syncer) finishMoves(ctx context.Context, _ map[string][]string) error {
 		return err
 	}
 	l.Vacated = l.stillBusy
+	runsNoJobs := shortNames(racks.Names(slices.DeleteFunc(slices.Clone(s.site.Nodes), (*racks.Node).RunsJobs)))
 	l.Drains = slices.DeleteFunc(l.Drains, func(drain carriedDrain) bool {
-		return slices.Contains(hosts[drain.Name].all, Queue) && !slices.Contains(l.Vacated, drain.Name)
+		return (len(hosts[drain.Name].all) > 0 || runsNoJobs[drain.Name]) && !slices.Contains(l.Vacated, drain.Name)
 	})
 	if err := s.setMovingQuota(ctx, racks.SortedKeys(l.arriving())); err != nil || len(l.Vacated) == 0 {
 		return err

@@ -15,24 +15,26 @@ const failedLookupLife = 90 * time.Second
 
 var unresolvedHost = regexp.MustCompile(`can't resolve hostname "([^"]+)"`)
 
-// addHostsOnceResolved waits for a name that was used before the head knew it, as by a removed node that still runs.
-func (s *syncer) addHostsOnceResolved(ctx context.Context, wanted map[string][]string) error {
-	err := s.addHosts(ctx, wanted)
-	name := rememberedAsUnknown(ctx, err)
-	if name == "" {
+// onceResolved has a step wait for a name that was used before the head knew it, as by a removed node that still runs.
+func (s *syncer) onceResolved(add stepFunc) stepFunc {
+	return func(ctx context.Context, wanted map[string][]string) error {
+		err := add(ctx, wanted)
+		name := rememberedAsUnknown(ctx, err)
+		if name == "" {
+			return err
+		}
+		report := s.report
+		report("qmaster remembers that " + name + " did not resolve: wait up to a minute")
+		s.report = func(string) {}
+		defer func() { s.report = report }()
+		for deadline := time.Now().Add(failedLookupLife); rememberedAsUnknown(ctx, err) != "" && time.Now().Before(deadline); {
+			time.Sleep(time.Second)
+			if err = s.surveyHosts(ctx); err == nil {
+				err = add(ctx, wanted)
+			}
+		}
 		return err
 	}
-	report := s.report
-	report("qmaster remembers that " + name + " did not resolve: wait up to a minute")
-	s.report = func(string) {}
-	defer func() { s.report = report }()
-	for deadline := time.Now().Add(failedLookupLife); rememberedAsUnknown(ctx, err) != "" && time.Now().Before(deadline); {
-		time.Sleep(time.Second)
-		if s.hosts, err = s.list(ctx, "-sel"); err == nil {
-			err = s.addHosts(ctx, wanted)
-		}
-	}
-	return err
 }
 
 // rememberedAsUnknown gives the name that qmaster could not resolve, if the head can.

@@ -65,9 +65,14 @@ func render(site *racks.Site) (service.Service, error) {
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
 			return sync(ctx, site, dryRun, report)
 		},
-		NodeFiles: nodeFiles,
-		NodeSettings: func(*racks.Profile) map[string]string {
-			return map[string]string{"sge_execd_enable": "YES", "sge_execd_qmaster": site.Head.Name, "sge_execd_security": securityMode(site)}
+		NodeFiles:    nodeFiles,
+		ProfileFiles: func(profile *racks.Profile) []service.File { return loginFiles(site, profile) },
+		NodeSettings: func(profile *racks.Profile) map[string]string {
+			enable := "NO"
+			if profile.Role == racks.Compute {
+				enable = "YES"
+			}
+			return map[string]string{"sge_execd_enable": enable, "sge_execd_qmaster": site.Head.Name, "sge_execd_security": securityMode(site)}
 		},
 		Monitors: monitors(site),
 	}, err

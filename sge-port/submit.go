@@ -23,7 +23,9 @@ var verifyScript string
 
 func totalSlots(site *racks.Site) (total int) {
 	for _, node := range site.Nodes {
-		total += node.Slots()
+		if node.RunsJobs() {
+			total += node.Slots()
+		}
 	}
 	return total
 }
@@ -41,14 +43,23 @@ func longLimit(site *racks.Site) int {
 
 // submitFiles are what qsub, qrsh and qmaster read when a job is submitted.
 func submitFiles(site *racks.Site) []service.File {
-	verifier := service.File{
-		Path: filepath.Join(site.Platform.SGECommon, "verify-job"), Mode: 0o755,
-		Data: fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d\n%s", service.Banner, site.Scheduler.ShortMinutes*60, longLimit(site), verifyScript),
-	}
+	verifier := service.File{Path: filepath.Join(site.Platform.SGECommon, "verify-job"), Mode: 0o755, Data: jobVerifier(site)}
+	return []service.File{verifier, arrayVerifier(site), {Path: requestFile(site), Data: defaultRequest(site, verifier.Path), Share: service.FirstBlock}}
+}
+
+func requestFile(site *racks.Site) string {
+	return filepath.Join(site.Platform.SGECommon, "sge_request")
+}
+
+func jobVerifier(site *racks.Site) []byte {
+	return fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d\n%s", service.Banner, site.Scheduler.ShortMinutes*60, longLimit(site), verifyScript)
+}
+
+func defaultRequest(site *racks.Site, verifier string) []byte {
 	// Only a job that asks for a reservation gets one.
-	request := fmt.Appendf(nil, "-R y\n-jsv %s\n", verifier.Path)
+	request := fmt.Appendf(nil, "-R y\n-jsv %s\n", verifier)
 	if memory := site.Scheduler.DefaultMemory; memory != "" {
 		request = fmt.Appendf(request, "-l h_vmem=%s\n", memory)
 	}
-	return []service.File{verifier, arrayVerifier(site), {Path: filepath.Join(site.Platform.SGECommon, "sge_request"), Data: request, Share: service.FirstBlock}}
+	return request
 }

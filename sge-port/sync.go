@@ -45,8 +45,8 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 		return err
 	}
 	wanted := hostGroups(site)
-	for _, node := range site.Nodes {
-		s.managedObjects.Hosts[node.Name] = true
+	for _, name := range wanted[allHosts] {
+		s.managedObjects.Hosts[name] = true
 	}
 	for group := range wanted {
 		s.managedObjects.Groups[group] = true
@@ -61,15 +61,17 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 // step is a part of a sync. It is skipped if the step that it needs failed or was skipped.
 type step struct {
 	name, needs string
-	run         func(ctx context.Context, wantedGroups map[string][]string) error
+	run         stepFunc
 }
+
+type stepFunc func(ctx context.Context, wantedGroups map[string][]string) error
 
 func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error {
 	var faults []error
 	done := map[string]bool{"": true}
 	for _, step := range []step{
-		{"submit host", "", s.addSubmitHost},
-		{"hosts", "", s.addHostsOnceResolved},
+		{"submit hosts", "", s.onceResolved(s.setSubmitHosts)},
+		{"hosts", "", s.onceResolved(s.addHosts)},
 		{"groups", "", s.fillGroupsRespooling},
 		{"complexes", "", s.tuneComplexes},
 		{"totals", "complexes", s.setTotals},
@@ -113,8 +115,7 @@ func (s *syncer) saveManagedObjects() error {
 
 func (s *syncer) survey(ctx context.Context) error {
 	var group errgroup.Group
-	group.Go(func() (err error) { s.hosts, err = s.list(ctx, "-sel"); return err })
-	group.Go(func() (err error) { s.submitHosts, err = s.list(ctx, "-ss"); return err })
+	group.Go(func() error { return s.surveyHosts(ctx) })
 	group.Go(func() (err error) { s.environments, err = s.list(ctx, "-spl"); return err })
 	group.Go(func() error { return s.surveyGroups(ctx) })
 	group.Go(func() (err error) {
@@ -125,6 +126,13 @@ func (s *syncer) survey(ctx context.Context) error {
 		s.queue = parseObject(dump)
 		return err
 	})
+	return group.Wait()
+}
+
+func (s *syncer) surveyHosts(ctx context.Context) error {
+	var group errgroup.Group
+	group.Go(func() (err error) { s.hosts, err = s.list(ctx, "-sel"); return err })
+	group.Go(func() (err error) { s.submitHosts, err = s.list(ctx, "-ss"); return err })
 	return group.Wait()
 }
 
