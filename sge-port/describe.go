@@ -16,7 +16,7 @@ func describe(site *racks.Site) []byte {
 	out = fmt.Appendf(out, "\n# qconf -sconf\n%s\n# qconf -ssconf\n%s\n# qconf -sq\n%s%s",
 		append(clusterPolicy(site), arrayPolicy(site)...), append(schedulerPolicy(site), attribute{"params", rangeSearch + "=bin"}), withSlots(queue, groups), queuePolicy(site))
 	out = fmt.Appendf(out, "\n# qconf -sc\n%s\n# qconf -se global\ncomplex_values %s\n\n# qconf -srqs\n%s\n# qconf -sstree\n%s",
-		complexPolicy(site), clusterTotals(site), memoryQuota, shareTree)
+		complexPolicy(site), clusterTotals(site), memoryQuota, usersBranch("Root", "1"))
 	for _, name := range racks.SortedKeys(parallel) {
 		out = fmt.Appendf(out, "\n# qconf -sp\npe_name %s\n%s", name, parallel[name].with("slots", environmentSlots(site)))
 	}

@@ -2,14 +2,11 @@ package sge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
-	"muster/internal/state"
 	"muster/internal/state/machines"
 	"muster/racks"
 	"muster/racks/nodeset"
@@ -279,14 +276,9 @@ func (s *syncer) setMovingQuota(ctx context.Context, hosts []string) error {
 	for line := range slices.Chunk(hosts, 50) {
 		quota += "limit hosts " + strings.Join(line, ",") + " to slots=0\n"
 	}
-	if !exists {
-		return s.send(ctx, []upload{{"-Arqs", movingQuota, quota + "}\n"}})
+	option := "-Arqs"
+	if exists {
+		option = "-Mrqs"
 	}
-	file := s.site.State.Pending(movingQuota)
-	defer func() { _ = os.Remove(file) }()
-	if err := errors.Join(os.MkdirAll(s.site.State.Pending(), 0o755), state.ReplaceFile(file, []byte(quota+"}\n"), 0o644)); err != nil {
-		return err
-	}
-	_, err = s.Run(ctx, "qconf", "-Mrqs", file, movingQuota) // without the name, it would replace every quota
-	return err
+	return s.send(ctx, []upload{{option, movingQuota, quota + "}\n"}})
 }

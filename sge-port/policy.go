@@ -76,19 +76,6 @@ limit hosts {*} to booked_memory=$mem_total
 }
 `
 
-// shareTree has the one leaf "default", which stands for each user, with equal shares.
-const shareTree = `id=0
-name=Root
-type=0
-shares=1
-childnodes=1
-id=1
-name=default
-type=0
-shares=100
-childnodes=NONE
-`
-
 func queuePolicy(*racks.Site) object {
 	return object{
 		{"shell", "/bin/sh"},

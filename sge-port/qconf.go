@@ -133,6 +133,9 @@ func (c Cell) send(ctx context.Context, uploads []upload) error {
 				return err
 			}
 			argv = append(argv, u.option, path)
+			if u.option == "-Mrqs" { // without the name, it would replace every quota
+				argv = append(argv, u.name)
+			}
 		}
 		if _, err := c.Run(ctx, argv...); err != nil {
 			return err

@@ -36,7 +36,7 @@ func (s *syncer) addShareTree(ctx context.Context, _ map[string][]string) error 
 		if tree, _ := s.Run(ctx, "qconf", "-sstree"); strings.Contains(tree, "childnodes") {
 			return nil
 		}
-		return s.change(ctx, "give each user an equal share", upload{"-Astree", "tree", shareTree})
+		return s.change(ctx, "give each user an equal share", upload{"-Astree", "tree", usersBranch("Root", "1").String()})
 	})
 }
 

@@ -3,7 +3,9 @@ package sge
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"muster/racks"
 )
@@ -78,5 +80,29 @@ func (s *syncer) unapplied(name string, wanted object) object {
 func (s *syncer) record(name string, settings object) {
 	for _, setting := range settings {
 		s.managedObjects.Values[name+" "+setting.name] = setting.value
+	}
+}
+
+// differences lists, in order, the names whose value is not the one recorded, with those that are recorded and no longer wanted.
+func (s *syncer) differences(table string, wanted map[string]string) (names []string) {
+	for _, name := range namesAfter(s.managedObjects.Values, table+" ") {
+		if wanted[name] == "" {
+			names = append(names, name)
+		}
+	}
+	for name, value := range wanted {
+		if s.managedObjects.Values[table+" "+name] != value {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// recordAll makes these the table's only values.
+func (s *syncer) recordAll(table string, values map[string]string) {
+	maps.DeleteFunc(s.managedObjects.Values, func(key, _ string) bool { return strings.HasPrefix(key, table+" ") })
+	for name, value := range values {
+		s.managedObjects.Values[table+" "+name] = value
 	}
 }

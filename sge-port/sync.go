@@ -24,10 +24,12 @@ type syncer struct {
 	hosts, submitHosts, queues, environments []string
 	groups                                   map[string][]string
 	queue                                    object
+	present                                  map[string]map[string]bool // see names
+	jobs                                     []request                  // see jobsThat
 }
 
 func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
-	s := &syncer{Cell: CellOf(site), site: site, dryRun: dryRun, report: report}
+	s := &syncer{Cell: CellOf(site), site: site, dryRun: dryRun, report: report, present: map[string]map[string]bool{}}
 	var err error
 	if s.managedObjects, err = readMoves(site); err != nil {
 		return err
@@ -82,9 +84,16 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		{"environments", "", s.tuneEnvironments},
 		{"ranges", "environments", s.boundRanges},
 		{"arrays", "", s.verifyArrays},
+		{"access lists", "", s.setAccessLists},
+		{"locks", "access lists", s.barLockedUsers},
+		{"projects", "access lists", s.setProjects},
+		{"caps", "projects", s.setCaps},
+		{"shares", "caps", s.setShares},
+		{"default projects", "shares", s.setDefaultProjects},
 		{"queue", "groups", s.updateQueue},
 		{"moved drains", "groups", s.finishMoves},
 		{"old groups", "queue", s.removeGroups},
+		{"old projects", "default projects", s.removeProjects},
 		{"old hosts", "groups", s.removeHosts},
 	} {
 		if !done[step.needs] {

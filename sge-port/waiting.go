@@ -31,6 +31,8 @@ func (i instance) node() string { return shortName(i.Name[strings.IndexByte(i.Na
 // request is a job with what it asks for.
 type request struct {
 	Job
+	Project      string    `xml:"JB_project"`
+	Instance     string    `xml:"queue_name"` // where it runs; qstat -f leaves it out
 	Environment  resource  `xml:"requested_pe"`
 	Asked        resources `xml:"hard_request"`
 	Defaults     resources `xml:"def_hard_request"`
