@@ -20,8 +20,9 @@ import (
 
 const (
 	// MaxNodes is what one Linux bridge can take, with a margin.
-	MaxNodes     = 1000
-	nodesPerRack = 32
+	MaxNodes      = 1000
+	nodesPerRack  = 32
+	maxExtraCards = 4
 )
 
 // programs gives the Debian packages of what the lab runs, by program.
@@ -35,14 +36,15 @@ func programs() map[string]string {
 
 // Options say what lab to make.
 type Options struct {
-	Nodes    int
-	Binary   string    // the muster that the lab runs
-	Settings string    // more tables for the lab's cluster.toml
-	Progress io.Writer // gets a line for each step
-	Owner    *os.File  // if set, the lab ends when the other end of this pipe is closed
-	Wired    bool      // gives each node a BMC
-	FreeBSD  FreeBSD
-	Empty    bool // makes only the switch, for a test that brings its own head
+	Nodes      int
+	Binary     string    // the muster that the lab runs
+	Settings   string    // more tables for the lab's cluster.toml
+	Progress   io.Writer // gets a line for each step
+	Owner      *os.File  // if set, the lab ends when the other end of this pipe is closed
+	Wired      bool      // gives each node a BMC
+	ExtraCards int       // of each machine, on a second switch
+	FreeBSD    FreeBSD
+	Empty      bool // makes only the switch, for a test that brings its own head
 }
 
 func (o Options) say(format string, args ...any) {
@@ -72,6 +74,9 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	if options.Nodes < 0 || options.Nodes > MaxNodes {
 		return fmt.Errorf("a lab has from 0 to %d nodes", MaxNodes)
 	}
+	if options.ExtraCards < 0 || options.ExtraCards > maxExtraCards {
+		return fmt.Errorf("a machine has from 0 to %d extra cards", maxExtraCards)
+	}
 	if err := Usable(); err != nil {
 		return err
 	}
@@ -91,6 +96,9 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if err := l.startOuter(ctx, options.Owner); err != nil {
+		return err
+	}
+	if err := os.WriteFile(l.path("extra-cards"), fmt.Appendln(nil, options.ExtraCards), 0o644); err != nil {
 		return err
 	}
 	if options.Empty {

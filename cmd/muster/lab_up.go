@@ -39,6 +39,7 @@ func labUpCommand() *cobra.Command {
 		},
 	}
 	command.Flags().IntVar(&options.Nodes, "nodes", 2, "the number of nodes")
+	command.Flags().IntVar(&options.ExtraCards, "extra-cards", 0, "more network cards for each machine, on a second switch")
 	freeBSD := &options.FreeBSD
 	command.Flags().StringVar(&freeBSD.Sets, "freebsd", "", "boot real FreeBSD nodes under QEMU, from this directory of release sets")
 	command.Flags().StringVar(&freeBSD.HeadBinary, "freebsd-head", "", "run the head under QEMU too, with this FreeBSD build of muster")
