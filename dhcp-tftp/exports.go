@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"net/netip"
 	"os"
 	"slices"
 	"strings"
@@ -30,6 +31,7 @@ type export struct {
 	Path                 string
 	ReadOnly, TrustsRoot bool
 	Frozen               bool // its files never change
+	Clients              []netip.Prefix
 }
 
 // nfs is the head's NFS server.
@@ -106,6 +108,16 @@ func exportsOf(site *racks.Site) []export {
 			id++
 		}
 		exports[i].ID, taken[id] = id, true
+		exports[i].Clients = clientsOf(site, exports[i].Path)
 	}
 	return exports
+}
+
+// clientsOf gives the networks from which nodes mount a directory, or any directory if that is empty.
+func clientsOf(site *racks.Site, dir string) []netip.Prefix {
+	clients := []netip.Prefix{site.Network.CIDR}
+	for _, name := range site.HeadNetworksFor(dir) {
+		clients = append(clients, site.Networks[name].CIDR)
+	}
+	return clients
 }

@@ -23,7 +23,7 @@ func mountd(site *racks.Site, exports []export) (service.Service, error) {
 	}
 	inner := innerExports(site, exports, slices.Concat(racks.SortedKeys(mounted), racks.SortedKeys(service.NewHomeDatasets(site, mounted))))
 	outer := mountdExports(site, exports)
-	lines := slices.Concat(outer, exportLines(site, inner), nfsv4Root(site))
+	lines := slices.Concat(outer, exportLines(inner), nfsv4Root(site))
 	return service.Service{
 		Files: []service.File{{Path: site.Platform.NFS.Config, Data: lines, Share: service.LastBlock, OnChange: service.Reload}},
 		Check: func(context.Context, func(string) string) error { return checkMountdExports(outer) },
@@ -37,10 +37,10 @@ func mountdExports(site *racks.Site, exports []export) []byte {
 		roots += site.State.ImageRoot(image) + " "
 	}
 	first := fmt.Appendf(nil, "%s%s -ro -maproot=root -network %s\n", roots, site.State.NodeConf(), site.Network.CIDR)
-	return append(first, exportLines(site, exports)...)
+	return append(first, exportLines(exports)...)
 }
 
-func exportLines(site *racks.Site, exports []export) (lines []byte) {
+func exportLines(exports []export) (lines []byte) {
 	for _, dir := range exports {
 		if dir.TrustsRoot {
 			continue
@@ -49,7 +49,9 @@ func exportLines(site *racks.Site, exports []export) (lines []byte) {
 		if dir.ReadOnly {
 			options = " -ro"
 		}
-		lines = fmt.Appendf(lines, "%s%s -network %s\n", escapePath(dir.Path), options, site.Network.CIDR)
+		for _, network := range dir.Clients {
+			lines = fmt.Appendf(lines, "%s%s -network %s\n", escapePath(dir.Path), options, network)
+		}
 	}
 	return lines
 }
@@ -81,17 +83,20 @@ func innerExports(site *racks.Site, exports []export, mountPoints []string) (inn
 		if outer.Path == "" || outer.Path == path || outer.TrustsRoot || holds(site.State.Dir) || holds(site.State.Private) || holds(site.Dir) {
 			continue
 		}
-		inner = append(inner, export{Path: path, ReadOnly: outer.ReadOnly})
+		inner = append(inner, export{Path: path, ReadOnly: outer.ReadOnly, Clients: outer.Clients})
 	}
 	return inner
 }
 
 // nfsv4Root exports nothing. With / as the root, a directory has the same path in NFSv4 as in NFSv3.
-func nfsv4Root(site *racks.Site) []byte {
+func nfsv4Root(site *racks.Site) (lines []byte) {
 	if !servesNFSv4(site) {
 		return nil
 	}
-	return fmt.Appendf(nil, "V4: / -sec=sys -network %s\n", site.Network.CIDR)
+	for _, network := range clientsOf(site, "") {
+		lines = fmt.Appendf(lines, "V4: / -sec=sys -network %s\n", network)
+	}
+	return lines
 }
 
 func servesNFSv4(site *racks.Site) bool {
@@ -129,7 +134,7 @@ func checkMountdExports(lines []byte) error {
 		if err != nil {
 			return err
 		}
-		if other, taken := exported[device]; taken {
+		if other, taken := exported[device]; taken && other != dirs[0] {
 			return fmt.Errorf("%s and %s are on one file system, and FreeBSD can export it only once: give one of them a partition or ZFS dataset of its own", other, dirs[0])
 		}
 		exported[device] = dirs[0]

@@ -43,7 +43,7 @@ func TestFileSystemsInsideAnExportAreExportedLikeIt(t *testing.T) {
 /home/ada/old\040\0431 -network 10.5.0.0/16
 /home/apps/gcc -ro -network 10.5.0.0/16
 `
-	if got := string(exportLines(site, innerExports(site, exportsOf(site), mounted))); got != want {
+	if got := string(exportLines(innerExports(site, exportsOf(site), mounted))); got != want {
 		t.Errorf("got\n%s", got)
 	}
 }

@@ -14,7 +14,7 @@ var Definitions = []service.Definition{{Name: service.Images, Render: service.Fr
 
 // mountPointService lets nodes mount what the site asks for on their read-only roots.
 func mountPointService(site *racks.Site) (service.Service, error) {
-	var paths []string
+	paths := site.StorageMountPoints()
 	for _, mount := range site.Mounts {
 		paths = append(paths, mount.Path)
 	}

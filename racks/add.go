@@ -51,6 +51,7 @@ func newAllocator(s *Site) *allocator {
 		names: make(map[string]bool, len(s.Nodes)), addresses: make(map[netip.Addr]bool, len(s.Nodes)),
 	}
 	a.names[s.Head.Name] = true
+	s.reserveOthers(a.names, a.addresses)
 	for _, node := range s.Nodes {
 		a.names[node.Name], a.addresses[node.IP] = true, true
 	}

@@ -24,6 +24,7 @@ type Group struct {
 	Layout    string         `toml:"layout"`
 	Role      Role           `toml:"role"`
 	Resources map[string]int `toml:"resources"` // on each node
+	StorageDisks
 	Loader
 }
 
@@ -49,7 +50,7 @@ func (s *Settings) checkBoot() error {
 		}
 	}
 	for _, name := range SortedKeys(s.Groups) {
-		if err := cmp.Or(checkGroupName(name), s.Groups[name].Role.check(), s.checkChoice(s.Groups[name])); err != nil {
+		if err := cmp.Or(checkGroupName(name), s.Groups[name].Role.check(), s.Groups[name].checkStorage(), s.checkChoice(s.Groups[name])); err != nil {
 			return fmt.Errorf("[groups.%s]: %w", name, err)
 		}
 	}

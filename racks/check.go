@@ -58,7 +58,7 @@ func (s *Site) check() error {
 			return err
 		}
 	}
-	return cmp.Or(s.checkRackItems(), s.checkQueueNodes())
+	return cmp.Or(s.checkAddresses(), s.checkRackItems(), s.checkQueueNodes())
 }
 
 func (s *Site) checkNode(node *Node) error {

@@ -14,7 +14,7 @@ type Health struct {
 }
 
 // FaultKinds are the checks that a node runs on itself.
-var FaultKinds = []string{"disk", "full", "mount", "image", "memory", "munge"}
+var FaultKinds = []string{"disk", "full", "mount", "image", "memory", "munge", "network"}
 
 var defaultHealth = Health{FullPercent: 95}
 

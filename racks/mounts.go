@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +14,8 @@ type Mount struct {
 	Source   string   `toml:"source"` // SERVER:/PATH, or /PATH for a directory that the head exports
 	ReadOnly bool     `toml:"read_only"`
 	Options  string   `toml:"options"`
-	Groups   []string `toml:"groups"` // every node if empty
+	Groups   []string `toml:"groups"`  // every node if empty
+	Network  string   `toml:"network"` // by which the nodes that are on it reach the server
 }
 
 var mountOptions = regexp.MustCompile(`^[a-z0-9_=,]*$`)
@@ -26,14 +28,53 @@ func (m Mount) Origin() (server, path string) {
 	return "", cmp.Or(m.Source, m.Path)
 }
 
-func (m Mount) appliesTo(groups []string) bool {
-	return len(m.Groups) == 0 || shareOne(m.Groups, groups)
+// appliesTo keeps other servers' mounts off a storage node unless they name its group: it could be that server itself,
+// and two servers that mount each other can wait for each other for ever.
+func (m Mount) appliesTo(profile *Profile) bool {
+	server, _ := m.Origin()
+	return shareOne(m.Groups, profile.Groups) || len(m.Groups) == 0 && (profile.Role != Storage || server == "")
+}
+
+// ServerOf gives the name or address by which a node that is on these extra networks reaches the mount's server.
+func (s *Settings) ServerOf(m Mount, networks []string) string {
+	server, _ := m.Origin()
+	switch onIt := slices.Contains(networks, m.Network); {
+	case onIt && server == "":
+		return s.Networks[m.Network].Head.String()
+	case onIt:
+		return NameOn(server, m.Network)
+	case server == "":
+		return s.Network.Head.String()
+	}
+	return server
+}
+
+// HeadNetworksFor lists the extra networks by which nodes mount a directory of the head's, or any directory if that is empty.
+func (s *Settings) HeadNetworksFor(dir string) (networks []string) {
+	for _, mount := range s.Mounts {
+		if server, path := mount.Origin(); server == "" && mount.Network != "" && (dir == "" || dir == path) && !slices.Contains(networks, mount.Network) {
+			networks = append(networks, mount.Network)
+		}
+	}
+	return networks
+}
+
+func (s *Settings) checkMountNetwork(m Mount) error {
+	network, declared := s.Networks[m.Network]
+	switch server, _ := m.Origin(); {
+	case m.Network == "":
+	case !declared || network.BMC:
+		return fmt.Errorf("network %q is not a [networks] table on which nodes have a card", m.Network)
+	case server == "" && !network.Head.IsValid():
+		return fmt.Errorf("the head is not on the network %s: give its address there as networks.%[1]s.head", m.Network)
+	}
+	return nil
 }
 
 func (s *Settings) checkMounts() error {
 	for i, mount := range s.Mounts {
 		server, path := mount.Origin()
-		err := cmp.Or(CheckPath("path", mount.Path), CheckPath("source", path))
+		err := cmp.Or(CheckPath("path", mount.Path), CheckPath("source", path), s.checkMountNetwork(mount))
 		if server != "" {
 			err = cmp.Or(err, CheckLabel("a server", server))
 		}
@@ -44,7 +85,7 @@ func (s *Settings) checkMounts() error {
 			err = fmt.Errorf("options %q is not a list such as nfsv3,soft", mount.Options)
 		}
 		for _, earlier := range s.Mounts[:i] {
-			if earlier.Path == mount.Path && (len(earlier.Groups) == 0 || mount.appliesTo(earlier.Groups)) {
+			if earlier.Path == mount.Path && (len(earlier.Groups) == 0 || len(mount.Groups) == 0 || shareOne(mount.Groups, earlier.Groups)) {
 				err = fmt.Errorf("%s is mounted twice on the same nodes", mount.Path)
 			}
 		}

@@ -68,12 +68,21 @@ func (n Network) reserves(address netip.Addr) string {
 	return ""
 }
 
+func checkCIDR(setting string, cidr netip.Prefix) error {
+	switch base := cidr.Addr(); {
+	case !base.Is4() || cidr.Bits() < 8 || cidr.Bits() > 30 || !base.IsGlobalUnicast():
+		return fmt.Errorf("%s must be an IPv4 network from /8 to /30, such as 10.5.0.0/16", setting)
+	case cidr != cidr.Masked():
+		return fmt.Errorf("%s %s has host bits set: the network is %s", setting, cidr, cidr.Masked())
+	}
+	return nil
+}
+
 func (n Network) check() error {
-	switch base := n.CIDR.Addr(); {
-	case !base.Is4() || n.CIDR.Bits() < 8 || n.CIDR.Bits() > 30 || !base.IsGlobalUnicast():
-		return fmt.Errorf("network.cidr must be an IPv4 network from /8 to /30, such as 10.5.0.0/16")
-	case n.CIDR != n.CIDR.Masked():
-		return fmt.Errorf("network.cidr %s has host bits set: the network is %s", n.CIDR, n.CIDR.Masked())
+	if err := checkCIDR("network.cidr", n.CIDR); err != nil {
+		return err
+	}
+	switch {
 	case !n.holds(n.Head):
 		return fmt.Errorf("network.head (%s) must be a host address of %s", n.Head, n.CIDR)
 	case n.Gateway.IsValid() && !n.holds(n.Gateway):
@@ -92,13 +101,4 @@ func (n Network) check() error {
 		return CheckLabel("network.interface", n.Interface)
 	}
 	return nil
-}
-
-// HostLines lists the head and the nodes as hosts(5) does.
-func (s *Site) HostLines() []byte {
-	lines := fmt.Appendf(nil, "%s\t%s %[2]s.%s\n", s.Network.Head, s.Head.Name, s.Network.Domain)
-	for _, node := range s.Nodes {
-		lines = append(node.IP.AppendTo(lines), "\t"+node.Name+" "+node.Name+"."+s.Network.Domain+"\n"...)
-	}
-	return lines
 }

@@ -30,6 +30,8 @@ type Profile struct {
 	Role       Role
 	Resources  map[string]int // counted, on each node
 	Networks   []string       // the extra ones, in order
+	Links      []Link         // to those of them that are not the BMCs'
+	Storage    StorageDisks   // of a storage node
 }
 
 // Resolve fills in each node's Resolved. Load does so, and the methods that change a site keep it up to date.
@@ -46,9 +48,10 @@ func (s *Site) resolve(nodes []*Node) {
 			profile = s.newProfile(key, node)
 			s.profiles[key] = profile
 		}
+		addresses := s.addressesOf(node, profile.Networks)
 		node.Resolved = Resolved{
-			Image: cmp.Or(node.Get("image"), profile.Image), RootServer: s.rootServer(node), Profile: profile, Addresses: s.addressesOf(node, profile.Networks),
-			Power: Wiring{BMC: node.Get("bmc"), Outlets: splitOutlets(node.Get("outlet")), Console: node.Get("console")},
+			Image: cmp.Or(node.Get("image"), profile.Image), RootServer: s.rootServer(node), Profile: profile, Addresses: addresses,
+			Power: Wiring{BMC: s.bmcOf(node, addresses), Outlets: splitOutlets(node.Get("outlet")), Console: node.Get("console")},
 		}
 	}
 }
@@ -64,7 +67,6 @@ func (s *Site) newProfile(key string, node *Node) *Profile {
 		LayoutName: cmp.Or(node.Get("layout"), inherited.Layout, s.Boot.Layout, defaultLayoutName), Layout: DefaultLayout,
 		Wipe:     node.Get("wipe") == "yes",
 		Diskless: slices.Contains(s.Health.Diskless, "all") || shareOne(s.Health.Diskless, node.Groups),
-		Mounts:   slices.DeleteFunc(slices.Clone(s.Mounts), func(mount Mount) bool { return !mount.appliesTo(node.Groups) }),
 		Loader:   inherited.over(s.Boot.Loader),
 	}
 	profile.Role, _ = s.roleOf(node.Groups) // check reports a clash
@@ -72,6 +74,9 @@ func (s *Site) newProfile(key string, node *Node) *Profile {
 	for _, name := range slices.Backward(node.Groups) {
 		maps.Copy(profile.Resources, s.Groups[name].Resources)
 	}
+	profile.Diskless = profile.Diskless || profile.Role == Storage
+	profile.Links, profile.Storage = s.linksOf(node.Groups, profile.Networks), s.storageOf(node.Groups)
+	profile.Mounts = slices.DeleteFunc(slices.Clone(s.Mounts), func(mount Mount) bool { return !mount.appliesTo(profile) })
 	if layout, declared := s.Layouts[profile.LayoutName]; declared {
 		profile.Layout = layout
 	}

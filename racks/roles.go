@@ -26,6 +26,18 @@ func (r Role) check() error {
 // RunsJobs says whether the scheduler starts jobs on the node.
 func (n *Node) RunsJobs() bool { return n.Profile == nil || n.Profile.Role == Compute }
 
+// SplitByJobs parts the nodes that run jobs from the others.
+func SplitByJobs(nodes []*Node) (compute, others []*Node) {
+	for _, node := range nodes {
+		if node.RunsJobs() {
+			compute = append(compute, node)
+		} else {
+			others = append(others, node)
+		}
+	}
+	return compute, others
+}
+
 // WithRole keeps the nodes that have the role.
 func WithRole(nodes []*Node, role Role) []*Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(node *Node) bool { return node.Profile.Role != role })

@@ -121,7 +121,7 @@ func (s *Settings) check() error {
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), CheckTimezone(s.Timezone), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
 		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
-		s.checkProjects(), s.checkOffers(),
+		s.checkNetworks(), s.checkProjects(), s.checkOffers(),
 	)
 }
 

@@ -20,8 +20,10 @@ import (
 	"muster/services/mail"
 	"muster/services/munge"
 	"muster/services/nagios"
+	"muster/services/network"
 	"muster/services/power"
 	"muster/services/software"
+	"muster/services/storage"
 	ntp "muster/services/time"
 	sge "muster/sge-port"
 )
@@ -30,6 +32,8 @@ import (
 var All = sorted(
 	accounts.Definitions,
 	diskprep.Definitions,
+	network.Definitions,
+	storage.Definitions,
 	image.Definitions,
 	nodeconf.Definitions,
 	dhcptftp.Definitions,

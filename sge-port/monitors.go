@@ -16,7 +16,7 @@ func monitors(site *racks.Site) []service.Monitor {
 		checkScheduler += " --restart"
 	}
 	return []service.Monitor{
-		{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", site.Platform.NagiosPlugins, ExecdPort)},
+		{Name: "execd", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", site.Platform.NagiosPlugins, ExecdPort), Only: (*racks.Node).RunsJobs},
 		{Name: "scheduler", Command: checkScheduler + " || exit 2", OnHead: true},
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -28,6 +29,10 @@ muster status shows the reason, and it joins each node's history.`,
 			site, nodes, err := loadNodes(sets)
 			if err != nil {
 				return err
+			}
+			nodes, others := racks.SplitByJobs(nodes)
+			if len(others) > 0 && len(nodes) == 0 {
+				return fmt.Errorf("%s: login and storage nodes run no jobs, so there is nothing to drain", racks.Fold(others))
 			}
 			drained, err := drain.ByAdmin(command.Context(), site, nodes, reason)
 			if drained {

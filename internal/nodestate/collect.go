@@ -83,7 +83,9 @@ func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node, sources
 			state.Queue = queueOf(host)
 		}
 		state.Scheduler = Unknown
-		if asks(AskQueues) && report.SchedulerErr == nil {
+		if !node.RunsJobs() && len(host.Jobs) == 0 {
+			state.Scheduler = string(node.Profile.Role)
+		} else if asks(AskQueues) && report.SchedulerErr == nil {
 			state.Scheduler = state.Queue.word(state.Probed && !state.ports.execd)
 		}
 		state.Ganglia = metrics[node.IP]

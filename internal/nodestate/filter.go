@@ -9,7 +9,7 @@ import (
 )
 
 // States are the words that select nodes. A node is in several.
-var States = []string{Reachable, Unreachable, Off, Down, Idle, Busy, Drained, Alarm, Error, ExecdDown, Absent, Unknown, Unmonitored}
+var States = []string{Reachable, Unreachable, Off, Down, Idle, Busy, Drained, Alarm, Error, ExecdDown, Absent, Unknown, Unmonitored, Login, Storage}
 
 // Filter selects the nodes that are in one state of each of its lists.
 type Filter [][]string

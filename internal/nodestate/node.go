@@ -48,7 +48,7 @@ type Node struct {
 	Jobs      []sge.Job `json:"jobs"`
 	Load      *float64  `json:"load"` // over a minute; nil if Ganglia does not hear the node
 
-	// Summary is the one word that every view shows: Off, Unreachable, the scheduler's word, or Reachable on a site with no scheduler.
+	// Summary is the one word that every view shows: Off, Unreachable, the scheduler's word, or Reachable where there is no scheduler.
 	Summary      string         `json:"summary"`
 	Off          *poweroff.Mark `json:"off"` // nil unless it is off on purpose
 	RunningImage string         `json:"running_image,omitempty"`
@@ -69,7 +69,7 @@ func (n Node) summarize(site *racks.Site) string {
 		return Unknown
 	case !n.Reachable:
 		return Unreachable
-	case !site.Services.Scheduler:
+	case !site.Services.Scheduler || n.Unscheduled():
 		return Reachable
 	}
 	return n.Scheduler

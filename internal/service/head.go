@@ -12,7 +12,7 @@ var ErrNotHead = errors.New("this machine is not the head")
 
 // CheckIsHead fails unless an interface of this machine has the head's address. It sends nothing and needs no privilege.
 func CheckIsHead(site *racks.Site) error {
-	link, err := findHeadLink(site)
+	link, err := LinkWith(site.Network.Head)
 	if err != nil {
 		return fmt.Errorf("cannot list this machine's addresses: %w", err)
 	} else if link.IPv4Addresses == 0 {

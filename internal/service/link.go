@@ -2,6 +2,7 @@ package service
 
 import (
 	"net"
+	"net/netip"
 	"slices"
 
 	"muster/racks"
@@ -10,7 +11,7 @@ import (
 // EthernetMTU is the largest packet that firmware and loaders receive.
 const EthernetMTU = 1500
 
-// Link is the head's interface on the cluster's network.
+// Link is an interface of the head's.
 type Link struct {
 	MTU           int
 	IPv4Addresses int
@@ -18,11 +19,12 @@ type Link struct {
 
 // HeadLink finds the interface that has the head's address. Off the head it gives the zero Link.
 func HeadLink(site *racks.Site) Link {
-	link, _ := findHeadLink(site) // CheckIsHead reports a failure
+	link, _ := LinkWith(site.Network.Head) // CheckIsHead reports a failure
 	return link
 }
 
-func findHeadLink(site *racks.Site) (Link, error) {
+// LinkWith finds the interface of this machine that has the address, and gives the zero Link if none does.
+func LinkWith(wanted netip.Addr) (Link, error) {
 	interfaces, err := net.Interfaces()
 	for _, candidate := range interfaces {
 		addresses, _ := candidate.Addrs()
@@ -32,7 +34,7 @@ func findHeadLink(site *racks.Site) (Link, error) {
 				own = append(own, network.IP.String())
 			}
 		}
-		if slices.Contains(own, site.Network.Head.String()) {
+		if slices.Contains(own, wanted.String()) {
 			return Link{candidate.MTU, len(own)}, nil
 		}
 	}

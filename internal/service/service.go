@@ -56,6 +56,7 @@ type Monitor struct {
 	Name    string // one word
 	Command string // may use Nagios's macros; a node's is one program with its arguments
 	OnHead  bool
+	Only    func(*racks.Node) bool // chooses the nodes; all if nil
 }
 
 // Action is what a daemon needs in order to notice a changed file.

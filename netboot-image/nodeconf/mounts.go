@@ -15,13 +15,6 @@ var nfsIdentityScript []byte
 
 var nfsIdentity = service.File{Path: "/etc/rc.d/nfs_identity", Data: nfsIdentityScript, Mode: 0o755}
 
-func serverOf(site *racks.Site, mount racks.Mount) (server, path string) {
-	if server, path = mount.Origin(); server == "" {
-		server = site.Network.Head.String()
-	}
-	return server, path
-}
-
 // fstab mounts in the background if a server is down, so that it cannot halt a boot.
 func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
 	for _, mount := range profile.Mounts {
@@ -39,8 +32,8 @@ func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
 		if mount.Options != "" {
 			options = append(options, mount.Options)
 		}
-		server, path := serverOf(site, mount)
-		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", server, path, mount.Path, strings.Join(options, ","))
+		_, path := mount.Origin()
+		lines = fmt.Appendf(lines, "%s:%s\t%s\tnfs\t%s\t0\t0\n", site.ServerOf(mount, profile.Networks), path, mount.Path, strings.Join(options, ","))
 	}
 	return lines
 }
@@ -49,7 +42,7 @@ func fstab(site *racks.Site, profile *racks.Profile) (lines []byte) {
 func lockdSettings(site *racks.Site, profile *racks.Profile) map[string]string {
 	var servers []string
 	for _, mount := range profile.Mounts {
-		if server, _ := serverOf(site, mount); site.Locking(mount) == racks.LockdLocks && !slices.Contains(servers, server) {
+		if server := site.ServerOf(mount, profile.Networks); site.Locking(mount) == racks.LockdLocks && !slices.Contains(servers, server) {
 			servers = append(servers, server)
 		}
 	}

@@ -23,6 +23,7 @@ type Served struct {
 type ServedNode struct {
 	Address string
 	Mounts  []ServedMount
+	Storage bool // it exports its disks
 }
 
 // ServedMount is a line of a node's fstab.
@@ -61,6 +62,7 @@ func ReadServed(site *racks.Site) (Served, error) {
 		faults = append(faults, err)
 	}
 	mounts := map[string][]ServedMount{} // by profile
+	storage := map[string]bool{}
 	for _, table := range tables {
 		if strings.HasPrefix(table.Name(), ".") { // a file that is being written
 			continue
@@ -72,9 +74,10 @@ func ReadServed(site *racks.Site) (Served, error) {
 				for _, mount := range lines(4, "profiles", profile, "fstab") {
 					mounts[profile] = append(mounts[profile], ServedMount{mount[0], mount[1], strings.HasPrefix(mount[3], "ro,")})
 				}
+				storage[profile] = lines(1, "profiles", profile, "etc/rc.d/muster_storage") != nil
 				served.Scheduler = served.Scheduler || slices.ContainsFunc(lines(1, "profiles", profile, "rc.conf"), func(line []string) bool { return line[0] == "sge_execd_enable=YES" })
 			}
-			served.Nodes[name] = ServedNode{address, mounts[profile]}
+			served.Nodes[name] = ServedNode{address, mounts[profile], storage[profile]}
 		}
 	}
 	return served, errors.Join(faults...)

@@ -50,7 +50,7 @@ func render(site *racks.Site) service.Service {
 		NodeSettings: func(profile *racks.Profile) map[string]string { return nodeSettings(site.Health, profile) },
 		Monitors: []service.Monitor{
 			{Name: "survey", Command: muster + " health survey", OnHead: true},
-			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile))},
+			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile)), Only: (*racks.Node).RunsJobs},
 		},
 	}
 }

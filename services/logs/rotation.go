@@ -60,7 +60,7 @@ func rotatedOf(site *racks.Site) rotated {
 	}
 }
 
-func hasConsole(node *racks.Node) bool { return node.Get("console") != "" || node.Get("bmc") != "" }
+func hasConsole(node *racks.Node) bool { return node.Get("console") != "" || node.Power.BMC != "" }
 
 // rotation writes its files even where their programs are missing, so that they work once those are installed.
 func rotation(site *racks.Site) (service.Service, error) {

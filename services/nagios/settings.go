@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"muster/internal/command"
@@ -16,8 +17,6 @@ import (
 )
 
 const (
-	// maxRackProbes bounds the pings, and the command line, of one rack's check.
-	maxRackProbes = 64
 	// maxHostCacheSeconds is Nagios's own default for how long a host's last result stands in for a check.
 	maxHostCacheSeconds = 15
 )
@@ -54,7 +53,10 @@ func render(site *racks.Site, others []service.Service) service.Service {
 		checks = append(checks, other.Monitors...)
 	}
 	for _, check := range checks {
-		if check.OnHead || len(site.Nodes) > 0 { // Nagios refuses a service of no host
+		if check.OnHead || slices.ContainsFunc(site.Nodes, concerns(check)) { // Nagios refuses a service of no host
+			if check.Only != nil && !slices.ContainsFunc(site.Nodes, func(node *racks.Node) bool { return !check.Only(node) }) {
+				check.Only = nil
+			}
 			settings.Checks = append(settings.Checks, check)
 		}
 	}
@@ -63,7 +65,7 @@ func render(site *racks.Site, others []service.Service) service.Service {
 			{Path: filepath.Join(settings.Dir, "check_rack"), Data: checkRack},
 			{Path: filepath.Join(settings.Dir, "check_node"), Data: checkNode},
 			{Path: filepath.Join(settings.Dir, "commands.cfg"), Data: service.RenderConfig(commandsTemplate, settings), OnChange: service.Reload},
-			{Path: filepath.Join(settings.Dir, "nodes.cfg"), Data: nodeObjects(site), OnChange: service.Reload},
+			{Path: filepath.Join(settings.Dir, "nodes.cfg"), Data: append(nodeObjects(site, settings.Checks), hostObjects(site)...), OnChange: service.Reload},
 			{Path: config, Data: service.RenderConfig(mainTemplate, settings), OnChange: service.Restart},
 		},
 		Check: func(ctx context.Context, staged func(string) string) error {
@@ -115,31 +117,4 @@ func ownChecks(site *racks.Site) []service.Monitor {
 		{Name: "space", Command: plugins + "/check_disk -w 5% -c 2% -p " + site.State.Dir, OnHead: true},
 		{Name: "off", Command: service.MusterCommand(site) + " power recheck", OnHead: true},
 	}
-}
-
-func nodeObjects(site *racks.Site) []byte {
-	out := []byte(service.Banner + "\ndefine hostgroup {\n\thostgroup_name\tmuster-nodes\n}\n")
-	byRack := racks.ByRack(site.Nodes)
-	for _, rack := range racks.SortedKeys(byRack) {
-		placement := "\thostgroups\tmuster-nodes\n"
-		if rack != 0 {
-			// The underscore keeps the rack's name apart from every host name.
-			group, parent := racks.RackName(rack), fmt.Sprintf("rack_%d", rack)
-			placement = fmt.Sprintf("\thostgroups\tmuster-nodes,%s\n\tparents\t%s\n", group, parent)
-			out = fmt.Appendf(out, "\ndefine hostgroup {\n\thostgroup_name\t%s\n}\n", group)
-			out = fmt.Appendf(out, "\ndefine host {\n\tuse\tmuster-rack\n\thost_name\t%s\n\tcheck_command\tmuster-rack!%s\n}\n", parent, probes(byRack[rack]))
-		}
-		for _, node := range byRack[rack] {
-			out = fmt.Appendf(out, "\ndefine host {\n\tuse\tmuster-node\n\thost_name\t%s\n\taddress\t%s\n%s}\n", node.Name, node.IP, placement)
-		}
-	}
-	return out
-}
-
-func probes(nodes []*racks.Node) string {
-	addresses := make([]string, min(len(nodes), maxRackProbes))
-	for i := range addresses {
-		addresses[i] = nodes[i*len(nodes)/len(addresses)].IP.String()
-	}
-	return strings.Join(addresses, " ")
 }

@@ -57,11 +57,11 @@ func (f *follower) send(readings map[string]power.Reading) {
 	maps.Copy(f.switched, readings)
 }
 
-func (f *follower) goal() Stage {
+func (f *follower) goal(node *racks.Node) Stage {
 	switch {
 	case !f.Wait:
 		return Powered
-	case !f.Site.Services.Scheduler:
+	case !nodestate.TakesJobs(f.Site, node):
 		return SSH
 	}
 	return Execd
@@ -95,9 +95,11 @@ func (f *follower) look(ctx context.Context) (again []*racks.Node) {
 			n.Stage, n.since, reached[seen[i]] = seen[i], time.Now(), append(reached[seen[i]], n.node)
 		}
 		switch {
-		case n.Stage >= f.goal():
+		case n.Stage >= f.goal(n.node):
 			f.end(n, nil)
 		case n.Stage == Unpowered || time.Since(n.since) < f.Timeout:
+		case n.wasOn && !n.node.RunsJobs():
+			f.end(n, fmt.Errorf("reached %s; it was on already and may be in use, so it was not cycled", n.Stage))
 		case n.wasOn && f.mayRunJobs(n, scheduler):
 			f.end(n, fmt.Errorf("reached %s; it was on already and may be running jobs, so it was not cycled", n.Stage))
 		case n.Boots > f.Retries:
@@ -147,7 +149,7 @@ func (f *follower) probe(ctx context.Context, scheduler func() (map[string]nodes
 				return nil
 			}
 			seen[i] = SSH
-			if f.goal() == Execd && nodestate.ExecdAnswers(ctx, n.node) {
+			if f.goal(n.node) == Execd && nodestate.ExecdAnswers(ctx, n.node) {
 				// A dead qmaster is no reason to cycle a node.
 				if queues, err := scheduler(); err != nil || !queues[n.Node].Lost {
 					seen[i] = Execd

@@ -19,7 +19,7 @@ const holder = "power"
 // ErrBusy says that nodes have jobs.
 var ErrBusy = errors.New("jobs are running")
 
-// CheckIdle fails with ErrBusy if a node has a job, and otherwise gives the nodes that the scheduler knows.
+// CheckIdle fails with ErrBusy if a node has a job or serves one that has, and otherwise gives the nodes that the scheduler knows.
 func CheckIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node) (listed []*racks.Node, err error) {
 	if !site.Services.Scheduler {
 		return nil, nil
@@ -40,6 +40,9 @@ func CheckIdle(ctx context.Context, site *racks.Site, nodes []*racks.Node) (list
 	listed = slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return !queues[node.Name].Listed })
 	if busy := slices.DeleteFunc(slices.Clone(listed), func(node *racks.Node) bool { return queues[node.Name].Jobs == 0 }); len(busy) > 0 {
 		return listed, fmt.Errorf("%w on %s", ErrBusy, racks.Fold(busy))
+	}
+	if busy := slices.DeleteFunc(site.ClientsOf(nodes), func(node *racks.Node) bool { return queues[node.Name].Jobs == 0 }); len(busy) > 0 {
+		return listed, fmt.Errorf("%w on %s, with files from %s", ErrBusy, racks.Fold(busy), racks.Fold(racks.WithRole(nodes, racks.Storage)))
 	}
 	return listed, nil
 }

@@ -91,7 +91,7 @@ func running(site *racks.Site, state nodestate.Node, logged Reached) (stage Stag
 		seen = "; " + logged.Seen
 	}
 	switch {
-	case !site.Services.Scheduler:
+	case !site.Services.Scheduler || state.Unscheduled():
 		return SSH, "its sshd answers" + seen, ""
 	case state.Scheduler == nodestate.Unknown:
 		return SSH, "its sshd answers, but qmaster does not" + seen, "check the head with `muster doctor`"

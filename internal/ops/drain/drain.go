@@ -36,7 +36,7 @@ func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, r
 	if err := CheckReason(reason); err != nil {
 		return err
 	}
-	return change(ctx, site, nodes, func(byNode map[string]holds.List, queues map[string]nodestate.Queue) error {
+	return change(ctx, site, nodes, func(byNode map[string]holds.List, queues map[string]nodestate.Queue, nodes []*racks.Node) error {
 		now := time.Now().Truncate(time.Second)
 		for _, node := range nodes {
 			held := byNode[node.Name]
@@ -73,7 +73,7 @@ func Release(ctx context.Context, site *racks.Site, nodes []*racks.Node) error {
 }
 
 func lift(ctx context.Context, site *racks.Site, nodes []*racks.Node, choose func(holds.List) (left holds.List, concerned bool)) error {
-	return change(ctx, site, nodes, func(byNode map[string]holds.List, _ map[string]nodestate.Queue) error {
+	return change(ctx, site, nodes, func(byNode map[string]holds.List, _ map[string]nodestate.Queue, nodes []*racks.Node) error {
 		var free []string
 		for _, node := range nodes {
 			if left, concerned := choose(byNode[node.Name]); len(left) > 0 {
@@ -90,8 +90,8 @@ func lift(ctx context.Context, site *racks.Site, nodes []*racks.Node, choose fun
 	})
 }
 
-// change runs edit under the lock, once the scheduler is known to have all of the nodes.
-func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit func(map[string]holds.List, map[string]nodestate.Queue) error) error {
+// change runs edit under the lock, once the scheduler is known to have all of the nodes. It leaves out login and storage nodes.
+func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit func(map[string]holds.List, map[string]nodestate.Queue, []*racks.Node) error) error {
 	if !site.Services.Scheduler {
 		return errors.New("the site has no scheduler (services.scheduler), so there is nothing to drain or resume")
 	}
@@ -112,6 +112,7 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 	if err != nil {
 		return err
 	}
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return !node.RunsJobs() && !queues[node.Name].Listed })
 	absent := slices.DeleteFunc(racks.Names(nodes), func(name string) bool { return queues[name].Listed })
 	if len(absent) > 0 {
 		return fmt.Errorf("the scheduler does not have %s: run `muster apply`", nodeset.Fold(absent))
@@ -122,7 +123,7 @@ func change(ctx context.Context, site *racks.Site, nodes []*racks.Node, edit fun
 	} else if len(unsettled) > 0 {
 		return fmt.Errorf("the scheduler has yet to follow the renaming of %s: run `muster apply`", nodeset.Fold(unsettled))
 	}
-	return edit(byNode, queues)
+	return edit(byNode, queues, nodes)
 }
 
 func qmod(ctx context.Context, site *racks.Site, option string, names []string) error {

@@ -99,6 +99,7 @@ func (live *inForce) compare(site *racks.Site) change {
 			}
 		}
 	}
+	live.addLostServers(site, c)
 	if head := site.Head.Name + " at " + site.Network.Head.String(); len(live.Nodes) > 0 && live.HeadName != "" && head != live.HeadName+" at "+live.HeadAddress {
 		c.support["make the head "+head] = racks.SortedKeys(live.Nodes)
 	}
@@ -108,6 +109,32 @@ func (live *inForce) compare(site *racks.Site) change {
 		}
 	}
 	return c
+}
+
+// addLostServers finds the nodes whose mounts come from a node that goes, changes, or is no longer a storage node.
+func (live *inForce) addLostServers(site *racks.Site, c change) {
+	lost := map[string]string{} // what is done to each server, by its names and address
+	serving := racks.Names(racks.WithRole(site.Nodes, racks.Storage))
+	for name, old := range live.Nodes {
+		what := c.nodes[name]
+		if old.Storage && !slices.Contains(serving, name) {
+			what = cmp.Or(what, "take the role from "+name)
+		}
+		if old.Storage && what != "" {
+			lost[name], lost[name+"."+site.Network.Domain], lost[old.Address] = what, what, what
+			for network := range site.Networks {
+				lost[racks.NameOn(name, network)] = what
+			}
+		}
+	}
+	for name, old := range live.Nodes {
+		for _, mount := range old.Mounts {
+			if server, _, _ := strings.Cut(mount.Source, ":"); lost[server] != "" {
+				loss := lost[server] + ", which serves " + mount.Path
+				c.support[loss] = append(c.support[loss], name)
+			}
+		}
+	}
 }
 
 // machine identifies the hardware behind a name: by its MAC, or else by its address.
@@ -120,7 +147,7 @@ func (live *inForce) machine(name string) string {
 func (live *inForce) lossOf(old nodeconf.ServedMount, site *racks.Site) string {
 	same := slices.DeleteFunc(slices.Clone(site.Mounts), func(mount racks.Mount) bool {
 		server, path := mount.Origin()
-		return cmp.Or(server, live.HeadAddress)+":"+path != old.Source
+		return cmp.Or(server, live.HeadAddress)+":"+path != old.Source && site.ServerOf(mount, []string{mount.Network})+":"+path != old.Source
 	})
 	if len(same) == 0 {
 		return "drop the mount " + old.Path

@@ -95,7 +95,12 @@ func Start(ctx context.Context, options boot.Options, grace time.Duration, force
 // shutDown halts the nodes that are on, and then cuts the power of all.
 func shutDown(ctx context.Context, options boot.Options, on []*racks.Node) (results []boot.Result) {
 	options.Say("shutting the nodes down")
-	unresponsive := boot.Halt(ctx, options.Switch, on)
+	storage, others := splitStorage(on)
+	unresponsive := boot.Halt(ctx, options.Switch, others)
+	if len(storage) > 0 {
+		options.Say("shutting the storage nodes down")
+		unresponsive = append(unresponsive, boot.Halt(ctx, options.Switch, storage)...)
+	}
 	options.Say("cutting the power")
 	readings := options.Off(ctx, options.Site.Nodes)
 	for _, node := range options.Site.Nodes {
@@ -106,6 +111,11 @@ func shutDown(ctx context.Context, options boot.Options, on []*racks.Node) (resu
 		results = append(results, result)
 	}
 	return results
+}
+
+// splitStorage sets apart the nodes that the others need while they boot and shut down.
+func splitStorage(nodes []*racks.Node) (storage, others []*racks.Node) {
+	return racks.WithRole(nodes, racks.Storage), slices.DeleteFunc(slices.Clone(nodes), func(node *racks.Node) bool { return node.Profile.Role == racks.Storage })
 }
 
 func drainAll(ctx context.Context, options boot.Options, grace time.Duration, force bool) error {
@@ -167,7 +177,15 @@ func End(ctx context.Context, options boot.Options) ([]boot.Result, error) {
 		options.Say("%v; switch them on by hand", err)
 	}
 	markErr := poweroff.Clear(site, nodes) // also of those that must be switched on by hand
-	results := boot.On(ctx, wired, options)
+	var results []boot.Result
+	storage, others := splitStorage(wired)
+	if len(storage) > 0 {
+		first := options
+		first.Wait = true
+		options.Say("starting the storage nodes")
+		results = boot.On(ctx, storage, first)
+	}
+	results = append(results, boot.On(ctx, others, options)...)
 	if ctx.Err() != nil {
 		return results, nil
 	}

@@ -39,16 +39,17 @@ func (f Findings) String() string {
 
 // Run asks qmaster what every sensor says. It writes Nagios's verdicts, and adds what changed to the records.
 func Run(ctx context.Context, site *racks.Site) (Findings, error) {
-	report, err := collect(ctx, site, site.Nodes, nodestate.AskQueues|nodestate.AskOff)
+	nodes, _ := racks.SplitByJobs(site.Nodes) // the sensor is execd's
+	report, err := collect(ctx, site, nodes, nodestate.AskQueues|nodestate.AskOff)
 	if err != nil {
 		return Findings{}, err
 	}
-	findings, verdicts := judge(site.Nodes, report.Nodes)
+	findings, verdicts := judge(nodes, report.Nodes)
 	// They hold for a few of Nagios's rounds, and for a survey from cron.
 	expiry := time.Now().Add(5*time.Minute + 6*time.Duration(site.Nagios.CheckSeconds)*time.Second)
 	var writeErr error
 	err = health.Edit(site, func(records health.Records, now time.Time) {
-		observe(records, site.Nodes, report.Nodes, now)
+		observe(records, nodes, report.Nodes, now)
 		writeErr = health.WriteVerdicts(site, expiry, verdicts)
 	})
 	return findings, errors.Join(err, writeErr, report.OffErr)

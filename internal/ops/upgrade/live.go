@@ -29,10 +29,10 @@ type live struct {
 	rebooting sync.WaitGroup
 }
 
-// use forgets the nodes that have left the site, or whose image was set by hand, since the upgrade began.
+// use forgets the nodes that have left the site or the scheduler, or whose image was set by hand, since the upgrade began.
 func (l *live) use(ctx context.Context, p *Progress) error {
 	l.progress, l.byName = p, index(l.site)
-	p.Nodes = p.where(func(node *Node) bool { return l.byName[node.Name] != nil })
+	p.Nodes = p.where(func(node *Node) bool { return l.byName[node.Name] != nil && l.byName[node.Name].RunsJobs() })
 	if err := p.leaveOut(ctx, l.site, p.edited(l.site, p.Nodes), l.Boot.Say); err != nil {
 		return err
 	}
@@ -151,9 +151,10 @@ func (l *live) adopt(ctx context.Context) error {
 	return l.assign(ctx, l.progress.Failed(), false)
 }
 
-// isOf says whether set is just the upgrade's nodes.
+// isOf says whether set is just the upgrade's nodes, beside any that run no jobs.
 func (p *Progress) isOf(site *racks.Site, set string) bool {
 	nodes, err := site.Select(set)
+	nodes, _ = racks.SplitByJobs(nodes)
 	return err == nil && slices.Equal(slices.Sorted(slices.Values(racks.Names(nodes))), slices.Sorted(slices.Values(Names(p.Nodes))))
 }
 

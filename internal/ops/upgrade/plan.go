@@ -19,6 +19,12 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 	if err = cmp.Or(err, service.CheckImage(l.site, image), service.CheckDrivers(l.site, image, nodes)); err != nil {
 		return nil, err
 	}
+	nodes, others := racks.SplitByJobs(nodes)
+	if len(others) > 0 && len(nodes) == 0 {
+		return nil, fmt.Errorf("no node of %s runs jobs: use `muster image use`, and `muster power cycle` when it suits their users", set)
+	} else if len(others) > 0 {
+		l.Boot.Say("%s: not rebooted, since the scheduler cannot tell when a login or storage node is free; if the upgrade succeeds, the next boot is of %s", racks.Fold(others), image)
+	}
 	if err := l.Boot.Check(nodes); err != nil {
 		return nil, fmt.Errorf("%w; without that, a node that cannot boot could not be brought back", err)
 	}
@@ -73,14 +79,14 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 
 func (l *live) planKeep(p *Progress, hosts map[string]host) error {
 	serving := countServing(hosts)
-	p.Keep = max(0, min(share(len(l.site.Nodes), DefaultKeep), serving-1))
+	p.Keep = max(0, min(share(computeCount(l.site), DefaultKeep), serving-1))
 	if l.Keep != nil {
-		p.Keep = share(len(l.site.Nodes), *l.Keep)
+		p.Keep = share(computeCount(l.site), *l.Keep)
 	}
 	if p.Keep >= serving && slices.ContainsFunc(p.In(Waiting), func(node *Node) bool { return hosts[node.Name].serving }) {
-		return fmt.Errorf("%d of %d nodes are in service, so none can be spared with %d kept; give a lower --keep", serving, len(l.site.Nodes), p.Keep)
+		return fmt.Errorf("%d of %d nodes are in service, so none can be spared with %d kept; give a lower --keep", serving, computeCount(l.site), p.Keep)
 	}
-	l.Boot.Say("keeping %d of %d nodes in service", p.Keep, len(l.site.Nodes))
+	l.Boot.Say("keeping %d of %d nodes in service", p.Keep, computeCount(l.site))
 	return nil
 }
 

@@ -77,7 +77,7 @@ func work(ctx context.Context, options Options, begin func(*Progress, *live) (*P
 		return nil, err
 	}
 	if options.Keep != nil {
-		progress.Keep = share(len(site.Nodes), *options.Keep)
+		progress.Keep = share(computeCount(site), *options.Keep)
 	}
 	if options.MaxFailures != nil {
 		progress.MaxFailures = *options.MaxFailures
@@ -108,6 +108,8 @@ func lockRun(ctx context.Context, site *racks.Site) (unlock func(), err error) {
 	})
 	return unlock, err
 }
+
+func computeCount(site *racks.Site) int { return len(racks.WithRole(site.Nodes, racks.Compute)) }
 
 // share rounds up, so that the promise holds.
 func share(nodes, percent int) int { return (nodes*percent + 99) / 100 }

@@ -1,0 +1,78 @@
+package realsite
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"muster/lab"
+	"muster/lab/labtest"
+)
+
+// commonSettings needs a table [networks.data] before it, with the cards.
+const commonSettings = `cidr = "10.7.0.0/16"
+head = "10.7.0.1"
+mtu = 9000
+mpi = true
+groups = ["fast", "login", "store"]
+
+[hosts]
+licences = "10.5.0.3"
+
+[groups.login]
+role = "login"
+
+[users.ada]
+uid = 5001
+
+[projects.astro]
+members = ["ada"]
+`
+
+// populate adds machines, each given as NAME,CORES,GROUPS, and waits for them. The head joins the data network first.
+func populate(t *testing.T, l *labtest.Lab, machines ...string) {
+	t.Helper()
+	l.Sh(t, "ip address add 10.7.0.1/16 dev eth1; ip link set eth1 mtu 9000 up")
+	table := "mac,name,cores,groups\n"
+	for i, machine := range machines {
+		table += fmt.Sprintf("%s,%s\n", lab.NodeMAC(i+1), machine)
+	}
+	l.Sh(t, "echo '"+table+"' | muster node import -")
+	l.Nodes = strings.Fields(l.Sh(t, "muster nodes"))
+}
+
+func powerOn(t *testing.T, l *labtest.Lab) {
+	t.Helper()
+	for i := range l.Nodes {
+		if err := l.Plug(t.Context(), lab.NodeMAC(i+1)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := l.AwaitNodes(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// logIn gives ada's shell on login1, which she reaches by ssh with a key.
+func logIn(t *testing.T, l *labtest.Lab) labtest.Shell {
+	t.Helper()
+	l.As("ada").Sh(t, "cd; mkdir -p .ssh; ssh-keygen -q -t ed25519 -N '' -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys")
+	return l.As("ada").Behind("ssh -n -o BatchMode=yes -o KexAlgorithms=curve25519-sha256 login1")
+}
+
+// checkMPINetwork runs a job from the login node. While its ranks run, r01n01 must be connected to a peer's ranks at just that address.
+// peers prints the far ends of the ranks' connections.
+func checkMPINetwork(t *testing.T, l *labtest.Lab, ada labtest.Shell, request, command, peers, want string) {
+	t.Helper()
+	job := ada.Sh(t, "qsub -terse -N ranks -j y -b y "+request+" "+command)
+	defer func() {
+		if t.Failed() {
+			said, _ := l.Try("cat ~ada/ranks.o" + job)
+			t.Log(said)
+		}
+	}()
+	l.Eventually(t, "cat ~ada/ranks.o"+job, "rank 3 of 4")
+	l.On("r01n01").Eventually(t, peers+` | grep -v '^127\.\|\.1\.1$' | sort -u | xargs | sed 's/.*/[&]/'`, "["+want+"]")
+	l.Eventually(t, "qstat -j "+job+" 2>&1 || true", "do not exist")
+	l.Eventually(t, "qacct -j "+job+` | awk '$1 ~ /^(project|failed|exit_status)$/ { print $1, $2 }' | sort -u | xargs`, "exit_status 0 failed 0 project astro")
+}
