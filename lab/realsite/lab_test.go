@@ -32,7 +32,7 @@ func TestRolesAndNetworks(t *testing.T) {
 		l.AwaitNagios(t, "licences", "", "1 ")
 		l.Is(t, `awk '$1 == "host_name" { host = $2 } $1 == "service_description" && host ~ /login1|store1|r01n03/ { print host ":" $2 }' `+
 			l.HeadPlatform().NagiosVar+`/objects.cache | grep -v ':ping$\|:ssh$' | sort | xargs`,
-			"login1:ping-data r01n03:execd r01n03:health store1:nfs store1:ping-data")
+			"login1:ping-data r01n03:execd r01n03:health store1:exports store1:ping-data")
 	})
 
 	t.Run("Open MPI takes the fast network only if all its nodes have it", func(t *testing.T) {

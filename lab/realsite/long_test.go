@@ -79,6 +79,7 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 	t.Run("a storage node keeps and exports its disks", func(t *testing.T) {
 		store.Sh(t, "[ $(head -c 1048576 /dev/vtbd0 | tr -d '\\0' | wc -c) = 0 ]")
 		store.Fails(t, "service muster_storage start", "zpool import", "/tank/projects is not exported")
+		l.AwaitNagios(t, "store1", "exports", "2 CRITICAL - not exported: /tank/projects /archive")
 		store.Sh(t, `gpart create -s gpt vtbd0; gpart add -t freebsd-ufs -s 64M -l archive vtbd0; gpart add -t freebsd-zfs -s 1G -l tank vtbd0
 			newfs /dev/gpt/archive; zpool create -o cachefile=none tank gpt/tank; zfs create tank/projects
 			install -d -g astro -m 2770 /tank/projects/astro; service muster_storage start; echo old >/archive/note; sync`)
@@ -87,6 +88,7 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 		l.PowerCycle(t, 4)
 		store.Eventually(t, "cat /tank/projects/astro/result", "kept")
 		ada.Eventually(t, "cat /projects/astro/result /archive/note | xargs", "kept old")
+		l.AwaitNagios(t, "store1", "exports", "0 OK")
 		ada.Sh(t, "lockf -w -k -t 120 /projects/astro/result true")
 		node.Fails(t, "touch /projects/by-root", "Permission denied")
 		store.Is(t, "grep -c -- '^/archive -ro ' /etc/muster/exports; cat /var/run/muster_storage.faults", "4")

@@ -11,13 +11,14 @@ import (
 	"muster/racks"
 )
 
-const (
-	rcName  = "muster_storage"
-	nfsPort = 2049
-)
+const rcName = "muster_storage"
 
-//go:embed muster_storage
-var rcScript []byte
+var (
+	//go:embed muster_storage
+	rcScript []byte
+	//go:embed check_exports.sh
+	checkScript []byte
+)
 
 // Definitions declares this directory's services.
 var Definitions = []service.Definition{{
@@ -28,7 +29,16 @@ var Definitions = []service.Definition{{
 func isStorage(node *racks.Node) bool { return node.Profile.Role == racks.Storage }
 
 func render(site *racks.Site) (service.Service, error) {
+	plugin, table := site.State.Libexec("check_exports"), site.State.Libexec("check_exports.list")
+	exports := []byte(service.Banner)
+	for _, node := range racks.WithRole(site.Nodes, racks.Storage) {
+		for _, mount := range site.ExportsOf(node) {
+			_, path := mount.Origin()
+			exports = fmt.Appendf(exports, "%s %s\n", node.Name, path)
+		}
+	}
 	return service.Service{
+		Files: []service.File{{Path: plugin, Data: checkScript}, {Path: table, Data: exports}},
 		ProfileFiles: func(profile *racks.Profile) []service.File {
 			if profile.Role != racks.Storage {
 				return nil
@@ -42,7 +52,7 @@ func render(site *racks.Site) (service.Service, error) {
 			return settings(site, node)
 		},
 		Monitors: []service.Monitor{{
-			Name: "nfs", Command: fmt.Sprintf("%s/check_tcp -H $HOSTADDRESS$ -p %d", site.Platform.NagiosPlugins, nfsPort), Only: isStorage,
+			Name: "exports", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$ $HOSTADDRESS$", plugin, table), Only: isStorage,
 		}},
 	}, nil
 }
