@@ -3,12 +3,11 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"muster/internal/ops/edit"
 	"muster/racks"
 )
 
 func userAddCommand() *cobra.Command {
-	var add edit.NewUsers
+	var uid int
 	command := &cobra.Command{
 		Use:   "add NAME...",
 		Short: "Give users a home, and an account on the head and every node",
@@ -17,22 +16,20 @@ A name that the head knows already, or whose home is still there, keeps its uid.
 		Example: "  muster user add ada --full-name 'Ada Lovelace' --key ada.pub",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, names []string) error {
-			if len(names) > 1 && (add.User != racks.User{} || add.KeyFile != "") {
+			flags := command.Flags()
+			if len(names) > 1 && (uid != 0 || flags.Lookup("full-name").Value.String() != "" || flags.Lookup("key").Value.String() != "") {
 				return usagef("--uid, --full-name and --key take one user only")
 			}
-			if command.Flags().Changed("uid") && add.User.UID == 0 {
+			if flags.Changed("uid") && uid == 0 {
 				return usagef("--uid is from %d to %d", racks.MinUID, racks.MaxUID)
 			}
-			add.Names = names
-			return pushStatus(editorFor(command).AddUsers(command.Context(), add))
+			change, err := userChange(flags)
+			if err != nil {
+				return err
+			}
+			return pushStatus(editorFor(command).AddUsers(command.Context(), names, uid, change))
 		},
 	}
-	addEditFlags(command)
-	flags := command.Flags()
-	flags.IntVar(&add.User.UID, "uid", 0, "the `NUMBER` of the user and the user's group (default the first free one from 5000)")
-	flags.StringVar(&add.User.FullName, "full-name", "", "the person's name")
-	flags.BoolVar(&add.Admin, "admin", false, "let the user ssh to nodes")
-	flags.StringVar(&add.KeyFile, "key", "", "a `FILE` of ssh public keys, for the user's authorized_keys")
-	command.MarkFlagsMutuallyExclusive("key", "no-apply")
+	addUserFlags(command).IntVar(&uid, "uid", 0, "the `NUMBER` of the user and the user's group (default the first free one from 5000)")
 	return command
 }

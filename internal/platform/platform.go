@@ -8,6 +8,7 @@ import "runtime"
 type Platform struct {
 	Name string
 	System
+	Accounts
 	Netboot
 	Scheduling
 	Monitoring
@@ -21,8 +22,8 @@ type Daemon struct{ Name, Config string }
 
 // ByName is keyed by the setting head.system.
 var ByName = map[string]Platform{
-	"freebsd": {"freebsd", freeBSDSystem, freeBSDNetboot, freeBSDScheduling, freeBSDMonitoring, freeBSDConsoles, freeBSDBackups, freeBSDLogging},
-	"debian":  {"debian", debianSystem, debianNetboot, debianScheduling, debianMonitoring, debianConsoles, debianBackups, debianLogging},
+	"freebsd": {"freebsd", freeBSDSystem, freeBSDAccounts, freeBSDNetboot, freeBSDScheduling, freeBSDMonitoring, freeBSDConsoles, freeBSDBackups, freeBSDLogging},
+	"debian":  {"debian", debianSystem, debianAccounts, debianNetboot, debianScheduling, debianMonitoring, debianConsoles, debianBackups, debianLogging},
 }
 
 // This is the row for the machine that muster runs on.

@@ -13,6 +13,16 @@ func (l Layout) Accounts() File {
 	return l.file("accounts.json", "muster forgets which accounts it made: it deletes none of them, and may give a former user's uid to a new one")
 }
 
+// ProjectGroups has the gid of each project that the site has, or once had.
+func (l Layout) ProjectGroups() File {
+	return l.file("groups.json", "projects keep the gids of the head's groups, but muster deletes none of those, and may give a former project's gid to a new one")
+}
+
+// Logins has the shells, keys and locks that muster has set on the head.
+func (l Layout) Logins() File {
+	return l.file("logins.json", "accounts that are locked on the head stay so until you unlock them by hand, and muster forgets which keys it installed")
+}
+
 // Machines has each node's MAC at the last apply.
 func (l Layout) Machines() File {
 	return l.file("machines.json", "muster works it out again from DHCP's list of hosts")

@@ -64,6 +64,10 @@ func TestAccounts(t *testing.T) {
 		lab.Sh(t, "useradd -r printer; useradd -u 1500 carol; groupadd -g 1600 chemists")
 		checkRefusals(t, lab)
 	})
+	t.Run("a project is a group", func(t *testing.T) { checkProjects(t, lab) })
+	t.Run("shells, locks and expiry on nodes", func(t *testing.T) { checkNodeLogins(t, lab) })
+	t.Run("shells, locks and expiry on the head", func(t *testing.T) { checkHeadLogins(t, lab) })
+	t.Run("keys are replaced and revoked", func(t *testing.T) { checkKeys(t, lab) })
 	t.Run("a user written in by hand is checked too", func(t *testing.T) {
 		lab.Fails(t, `cp /etc/muster/cluster.toml /etc/muster/good; printf '[users.eve]\nuid = 1500\n' >>/etc/muster/cluster.toml; muster apply`, "number of the head's account carol")
 		lab.Sh(t, "mv /etc/muster/good /etc/muster/cluster.toml; ! grep eve /var/lib/muster/nodeconf/common/muster/passwd")

@@ -9,5 +9,5 @@ var Definitions = []service.Definition{
 		Name: service.SSH, LabNeeds: map[string]string{"sshd": "openssh-server"},
 		Render: func(in service.Input) (service.Service, error) { return sshAccess(in.Site, in.Secrets), nil },
 	},
-	{Name: service.Users, Render: func(in service.Input) (service.Service, error) { return Users(in.Site), nil }},
+	{Name: service.Users, Render: service.FromSite(users)},
 }

@@ -35,11 +35,6 @@ func readMade(site *racks.Site) (made, error) {
 	return accounts, nil
 }
 
-func (m made) enter(site *racks.Site, name string, uid int) error {
-	m[uid] = name
-	return site.State.Accounts().Write(m)
-}
-
 // MadeAccounts lists the head's accounts that muster made, and would delete.
 func MadeAccounts(site *racks.Site) (names []string, err error) {
 	ours, err := readMade(site)
@@ -55,59 +50,87 @@ func MadeAccounts(site *racks.Site) (names []string, err error) {
 	return names, err
 }
 
-// syncHead makes and deletes the head's accounts. CheckUsers has checked that none clashes.
-func syncHead(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
-	ours, err := readMade(site)
+// headSync makes the head's accounts and groups match the site. CheckUsers has checked that none clashes.
+type headSync struct {
+	site   *racks.Site
+	dryRun bool
+	report func(string)
+}
+
+// SyncHead gives the head the site's accounts and groups.
+func SyncHead(ctx context.Context, site *racks.Site, report func(string)) error {
+	gids, err := projectGIDs(ctx, site)
 	if err != nil {
 		return err
 	}
+	return headSync{site, false, report}.sync(ctx, gids)
+}
+
+// sync goes on after a fault, so that nothing holds up a lock.
+func (h headSync) sync(ctx context.Context, gids map[string]int) error {
+	errOld := h.removeGroups(ctx)
+	newHomes, err := h.updateAccounts(ctx)
+	return errors.Join(errOld, err, h.updateLogins(ctx, newHomes), h.updateGroups(ctx, gids))
+}
+
+// run reports a change and, unless this is a dry run, makes it.
+func (h headSync) run(ctx context.Context, change string, argv []string) error {
+	h.report(change)
+	if h.dryRun {
+		return nil
+	}
+	_, err := command.Run(ctx, argv...)
+	return err
+}
+
+// updateAccounts makes and deletes accounts, and says whose homes are new.
+func (h headSync) updateAccounts(ctx context.Context) (newHomes map[string]bool, _ error) {
+	site := h.site
+	ours, errRecord := readMade(site)
 	present, err := localAccounts()
-	if err != nil {
-		return err
+	if err := errors.Join(errRecord, err); err != nil {
+		return nil, err
 	}
 	var faults []error
 	for _, uid := range racks.SortedKeys(ours) {
 		name := ours[uid]
-		if _, wanted := site.Users[name]; wanted || present[name].id != uid {
-			continue
+		if _, wanted := site.Users[name]; !wanted && present[name].id == uid {
+			faults = append(faults, h.run(ctx, "remove the account "+name+"; "+Home(name)+" stays", append(slices.Clone(site.Platform.RemoveUser), name)))
 		}
-		report("remove the account " + name + "; " + Home(name) + " stays")
-		if !dryRun {
-			_, err := command.Run(ctx, append(slices.Clone(site.Platform.RemoveUser), name)...)
+	}
+	missing := slices.DeleteFunc(racks.SortedKeys(site.Users), func(name string) bool { return present[name].name != "" })
+	for _, name := range missing {
+		ours[site.Users[name].UID] = name
+	}
+	mounted, err := service.LocalFileSystems()
+	if err == nil && len(missing) > 0 && !h.dryRun {
+		err = site.State.Accounts().Write(ours)
+	}
+	if err != nil {
+		return nil, errors.Join(append(faults, err)...)
+	}
+	datasets, newHomes := service.NewHomeDatasets(site, mounted), map[string]bool{}
+	for _, name := range missing {
+		h.report("add the account " + name)
+		if !h.dryRun {
+			newHomes[name], err = addAccount(ctx, site, name, datasets[Home(name)])
 			faults = append(faults, err)
 		}
 	}
-	mounted, err := service.LocalFileSystems()
-	if err != nil {
-		return err
-	}
-	datasets := service.NewHomeDatasets(site, mounted)
-	for _, name := range racks.SortedKeys(site.Users) {
-		if _, exists := present[name]; exists {
-			continue
-		}
-		report("add the account " + name)
-		if !dryRun {
-			faults = append(faults, addAccount(ctx, site, ours, name, datasets[Home(name)]))
-		}
-	}
-	return errors.Join(faults...)
+	return newHomes, errors.Join(faults...)
 }
 
-func addAccount(ctx context.Context, site *racks.Site, ours made, name, dataset string) error {
+func addAccount(ctx context.Context, site *racks.Site, name, dataset string) (newHome bool, _ error) {
 	uid := site.Users[name].UID
-	if err := ours.enter(site, name, uid); err != nil {
-		return err
-	}
 	if dataset != "" {
 		if _, err := command.Run(ctx, "zfs", "create", dataset); err != nil {
-			return err
+			return false, err
 		}
 	}
 	commands := site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName)
 	// pw would give a returning user's home the default mode, which lets everyone read it.
 	if home, err := os.Stat(Home(name)); err != nil || owner(home) != uid {
-		commands[len(commands)-1] = append(commands[len(commands)-1], "-m")
+		commands[len(commands)-1], newHome = append(commands[len(commands)-1], "-m"), true
 	}
 	// Making the group fails if an earlier attempt got that far, so the account's own command decides.
 	var faults, last error
@@ -116,7 +139,7 @@ func addAccount(ctx context.Context, site *racks.Site, ours made, name, dataset 
 		faults = errors.Join(faults, last)
 	}
 	if last != nil {
-		return faults
+		return false, faults
 	}
-	return nil
+	return newHome, nil
 }

@@ -90,3 +90,29 @@ func TestLongNIS(t *testing.T) {
 	l.As("sam").Is(t, `mkdir -m 700 .ssh; ssh-keygen -qt ed25519 -N '' -f .ssh/id_ed25519; cp .ssh/id_ed25519.pub .ssh/authorized_keys
 		`+ssh+"r01n01 id -un", "sam")
 }
+
+func TestLongAccountsOverTheYears(t *testing.T) {
+	l := labtest.FreeBSDHead(t)
+	l.KeepUsers(t, "ada", "boss")
+	t.Cleanup(func() { l.Sh(t, "pw groupdel chemists") })
+	l.Sh(t, "pw groupadd chemists -g 1600")
+	addWithKey(t, l, "ada", "")
+	boss := addWithKey(t, l, "boss", "--admin")
+
+	t.Run("shells, locks and expiry on the head", func(t *testing.T) { checkHeadLogins(t, l) })
+	t.Run("a project is a group", func(t *testing.T) { checkProjects(t, l) })
+	t.Run("shells, locks and expiry on nodes", func(t *testing.T) { checkNodeLogins(t, l) })
+	t.Run("keys are replaced and revoked", func(t *testing.T) { checkKeys(t, l) })
+	t.Run("cron locks an account on the head and on a node", func(t *testing.T) {
+		const everyMinute = `sed -i '' -E 's,^(0|[*]/15) ,* ,' `
+		node, head := l.On("r01n02"), l.HeadPlatform()
+		l.Sh(t, "muster user set boss --expires 2099-01-01")
+		boss.Is(t, ssh+"r01n02 id -un", "boss")
+		node.Sh(t, "sed -i '' 's/:[0-9]*$/:1000/' /etc/muster/locks; "+everyMinute+"/etc/cron.d/muster-accounts")
+		l.Sh(t, `sed -i '' 's/"lock_at":[0-9]*/"lock_at":1000/' `+head.StateDir+"/logins.json; "+everyMinute+head.ExpiryFile)
+		l.Eventually(t, "pw usershow boss", "*LOCKED*")
+		node.Eventually(t, "pw usershow boss", "*LOCKED*")
+		asLocked(l, "boss").Fails(t, ssh+"r01n02 true", "Permission denied")
+	})
+	t.Run("a login node lets every user in", func(t *testing.T) { checkLoginNode(t, l) })
+}

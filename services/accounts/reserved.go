@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,8 +26,11 @@ type reservedID struct {
 	id   int
 	what string // such as "the head's account"
 	// exclusive is set if no user may have the name, even with the same number.
-	exclusive bool
-	gid       int // of an account
+	exclusive       bool
+	gid             int    // of an account
+	fullName, shell string // of an account
+	isGroup         bool
+	members         []string // of a group
 }
 
 func (r reservedID) String() string { return fmt.Sprintf("%s %s (%d)", r.what, r.name, r.id) }
@@ -40,8 +44,14 @@ func parseReservedIDs(text, what string, exclusive bool) (found []reservedID) {
 			continue
 		}
 		if id, err := strconv.Atoi(fields[2]); err == nil {
-			gid, _ := strconv.Atoi(fields[3])
-			found = append(found, reservedID{fields[0], id, what, exclusive, gid})
+			held := reservedID{name: fields[0], id: id, what: what, exclusive: exclusive, isGroup: len(fields) < 7}
+			if held.isGroup {
+				held.members = strings.FieldsFunc(fields[3], func(r rune) bool { return r == ',' })
+			} else {
+				held.gid, _ = strconv.Atoi(fields[3])
+				held.fullName, held.shell = fields[4], fields[6]
+			}
+			found = append(found, held)
 		}
 	}
 	return found
@@ -49,11 +59,15 @@ func parseReservedIDs(text, what string, exclusive bool) (found []reservedID) {
 
 func localAccounts() (map[string]reservedID, error) {
 	text, err := os.ReadFile("/etc/passwd")
-	accounts := map[string]reservedID{}
-	for _, account := range parseReservedIDs(string(text), "the head's account", false) {
-		accounts[account.name] = account
+	return byName(parseReservedIDs(string(text), "the head's account", false)), err
+}
+
+func byName(entries []reservedID) map[string]reservedID {
+	table := make(map[string]reservedID, len(entries))
+	for _, entry := range entries {
+		table[entry.name] = entry
 	}
-	return accounts, err
+	return table
 }
 
 // ReservedIDs are the names and numbers that the head, the images, homes and former users hold.
@@ -69,8 +83,8 @@ func (r ReservedIDs) add(reserved ...reservedID) {
 	}
 }
 
-// ReadReservedIDs looks at this machine, which should be the head.
-func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err error) {
+// readSystemIDs reads the accounts and groups of this machine and of the images.
+func readSystemIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err error) {
 	c = ReservedIDs{byName: map[string][]reservedID{}, byID: map[int][]reservedID{}}
 	if c.local, err = localAccounts(); err != nil {
 		return c, err
@@ -89,7 +103,15 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 			c.add(parseReservedIDs(string(data), "image "+image+"'s "+table.entry, true)...)
 		}
 	}
-	if err := c.addHomes(site); err != nil {
+	return c, nil
+}
+
+// ReadReservedIDs looks at this machine, which should be the head.
+func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err error) {
+	if c, err = readSystemIDs(ctx, site); err != nil {
+		return c, err
+	}
+	if err := errors.Join(c.addHomes(site), c.addProjects(site)); err != nil {
 		return c, err
 	}
 	former, err := readMade(site)
@@ -98,6 +120,23 @@ func ReadReservedIDs(ctx context.Context, site *racks.Site) (c ReservedIDs, err 
 		c.byID[uid] = append(c.byID[uid], reservedID{name: name, id: uid, what: "the former user"})
 	}
 	return c, err
+}
+
+// addProjects keeps users from the names and numbers of projects. A former project's name is free again.
+func (r ReservedIDs) addProjects(site *racks.Site) error {
+	recorded, err := readProjectGroups(site)
+	for name, group := range recorded {
+		for _, gid := range append(group.FormerGIDs, group.GID) {
+			r.byID[gid] = append(r.byID[gid], reservedID{name: name, id: gid, what: "the group of the project", exclusive: true})
+		}
+		if held := r.byName[name]; group.Made { // apply deletes it before it makes an account
+			r.byName[name] = slices.DeleteFunc(held, func(held reservedID) bool { return held.isGroup && held.id == group.GID })
+		}
+	}
+	for name, project := range site.Projects {
+		r.add(reservedID{name: name, id: cmp.Or(project.GID, recorded[name].GID), what: "the group of the project", exclusive: true})
+	}
+	return err
 }
 
 func (r ReservedIDs) addHomes(site *racks.Site) error {
@@ -136,28 +175,27 @@ func (r ReservedIDs) Check(name string, uid int) error {
 	return nil
 }
 
-// UID chooses a new user's number: that of the person's account or home if there is one, or else the first that nothing holds.
-func (r ReservedIDs) UID(site *racks.Site, name string) (int, error) {
+// uid chooses a new user's number: that of the person's account or home if there is one, or else the first from start that nothing holds.
+func (r ReservedIDs) uid(name string, start int, inSite map[int]string) (int, error) {
 	if held := r.byName[name]; len(held) > 0 {
 		if held[0].id < racks.MinUID || held[0].id > racks.MaxUID {
 			return 0, fmt.Errorf("%q cannot name a user: it clashes with %s", name, held[0])
 		}
 		return held[0].id, nil
 	}
-	inSite := map[int]bool{}
-	for _, user := range site.Users {
-		inSite[user.UID] = true
-	}
-	for uid := firstUID; uid <= racks.MaxUID; uid++ {
-		if !inSite[uid] && len(r.byID[uid]) == 0 {
+	for uid := start; uid <= racks.MaxUID; uid++ {
+		if inSite[uid] == "" && len(r.byID[uid]) == 0 {
 			return uid, nil
 		}
 	}
 	return 0, fmt.Errorf("every uid from %d to %d is taken", firstUID, racks.MaxUID)
 }
 
-// CheckUsers checks users that were added to the site by hand against the rules of `user add`.
+// CheckUsers checks users that were added to the site by hand against the rules of `user add`, and projects likewise.
 func CheckUsers(ctx context.Context, site *racks.Site) error {
+	if _, err := projectGIDs(ctx, site); err != nil {
+		return err
+	}
 	local, err := localAccounts()
 	unmade := slices.DeleteFunc(racks.SortedKeys(site.Users), func(name string) bool {
 		return local[name].id == site.Users[name].UID && local[name].gid == local[name].id

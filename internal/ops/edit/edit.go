@@ -73,7 +73,7 @@ func (e Editor) Run(ctx context.Context, change Change) error {
 
 // describeUsers gives text, since an edit may change the site's maps in place.
 func describeUsers(site *racks.Site) string {
-	return fmt.Sprintf("%#v %#v %#v", site.Users, site.Access, site.NIS)
+	return fmt.Sprintf("%#v %#v %#v %#v", site.Users, site.Projects, site.Access, site.NIS)
 }
 
 // Save changes the site's files, unless the change is destructive and not forced.

@@ -2,69 +2,110 @@ package edit
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"muster/racks"
 	"muster/services/accounts"
 )
 
-// NewUsers are users to add. The UID and full name in User, and KeyFile, suit one name only.
-type NewUsers struct {
-	Names   []string
-	User    racks.User
-	Admin   bool
-	KeyFile string // ssh public keys for authorized_keys
-}
-
-// AddUsers adds all of the users or none.
-func (e Editor) AddUsers(ctx context.Context, add NewUsers) (err error) {
-	var keys []string
-	if add.KeyFile != "" {
-		if keys, err = accounts.ReadKeys(add.KeyFile); err != nil {
-			return err
-		}
-	}
-	var users map[string]racks.User
+// editUsers makes a change of edit's on each name, all or none, and then has saved describe it.
+func (e Editor) editUsers(ctx context.Context, names []string, edit func(*accounts.Draft, string) error, saved func(*racks.Site), applied func(*racks.Site) error) error {
+	var edited *racks.Site
 	return e.Run(ctx, Change{
 		Edit: func(site *racks.Site) error {
-			reserved, err := accounts.ReadReservedIDs(ctx, site)
-			for _, name := range add.Names {
-				if err == nil {
-					err = accounts.AddUser(site, reserved, name, add.User, add.Admin)
+			draft := accounts.NewDraft(site)
+			for _, name := range names {
+				if err := edit(draft, name); err != nil {
+					return err
 				}
 			}
-			users = site.Users
-			return err
+			edited = site
+			return draft.Save()
 		},
 		Saved: func() error {
-			for _, name := range add.Names {
-				e.Say("added %s with uid %d", name, users[name].UID)
-			}
+			saved(edited)
 			return nil
 		},
 		Applied: func() error {
-			if len(keys) == 0 {
+			if applied == nil {
 				return nil
 			}
-			return accounts.InstallKeys(ctx, add.Names[0], users[add.Names[0]].UID, keys)
+			return applied(edited)
 		},
 	})
+}
+
+// AddUsers adds all of the users or none. A zero uid is chosen; any other suits one name only.
+func (e Editor) AddUsers(ctx context.Context, names []string, uid int, change accounts.Change) error {
+	add := func(draft *accounts.Draft, name string) error { return draft.Add(ctx, name, uid, change) }
+	return e.editUsers(ctx, names, add, func(site *racks.Site) {
+		for _, name := range names {
+			e.Say("added %s with uid %d", name, site.Users[name].UID)
+		}
+		e.sayExpired(site, names)
+	}, nil)
 }
 
 // RemoveUsers removes all of the users or none.
 func (e Editor) RemoveUsers(ctx context.Context, names []string) error {
-	return e.Run(ctx, Change{
-		Edit: func(site *racks.Site) error {
-			for _, name := range names {
-				if err := accounts.RemoveUser(site, name); err != nil {
-					return err
-				}
+	return e.editUsers(ctx, names, (*accounts.Draft).Remove, func(*racks.Site) { e.Say("removed %s", strings.Join(names, ", ")) }, nil)
+}
+
+// SetUsers changes all of the users or none.
+func (e Editor) SetUsers(ctx context.Context, names []string, change accounts.Change) error {
+	changed := map[string][]string{}
+	set := func(draft *accounts.Draft, name string) error {
+		settings, err := draft.Set(name, change)
+		changed[name] = append(changed[name], settings...)
+		return err
+	}
+	return e.editUsers(ctx, names, set, func(site *racks.Site) {
+		for _, name := range racks.SortedKeys(changed) {
+			if len(changed[name]) == 0 {
+				e.Say("%s has those settings already", name)
+			} else {
+				e.Say("changed %s of %s", strings.Join(changed[name], ", "), name)
 			}
-			return nil
-		},
-		Saved: func() error {
-			e.Say("removed %s", strings.Join(names, ", "))
-			return nil
-		},
+		}
+		e.sayExpired(site, names)
+	}, func(site *racks.Site) error {
+		// apply installs keys only when the site's change, and the user may have deleted one since.
+		var faults []error
+		for name, settings := range changed {
+			if (change.Keys != nil || change.AddKeys != nil) && !slices.Contains(settings, "keys") {
+				faults = append(faults, accounts.ReplaceKeys(ctx, name, site.Users[name].UID, nil, site.Users[name].Keys))
+			}
+		}
+		return errors.Join(faults...)
 	})
+}
+
+func (e Editor) sayExpired(site *racks.Site, names []string) {
+	for _, name := range site.LockedUsers(time.Now()) {
+		if user := site.Users[name]; !user.Locked && slices.Contains(names, name) {
+			e.Say("%s expired on %s, and can neither log in nor submit", name, user.Expires)
+		}
+	}
+}
+
+// LockUsers locks or unlocks all of the users or none.
+func (e Editor) LockUsers(ctx context.Context, names []string, locked bool) error {
+	lock := func(draft *accounts.Draft, name string) error {
+		_, err := draft.Set(name, accounts.Change{Locked: &locked})
+		if err == nil && !locked && draft.HasExpired(name, time.Now()) {
+			return fmt.Errorf("%s expired on %s; first run `muster user set %[1]s --expires DATE`, or `--expires never`", name, draft.Users[name].Expires)
+		}
+		return err
+	}
+	return e.editUsers(ctx, names, lock, func(*racks.Site) {
+		if locked {
+			e.Say("locked %s; jobs and open sessions go on", strings.Join(names, ", "))
+		} else {
+			e.Say("unlocked %s", strings.Join(names, ", "))
+		}
+	}, nil)
 }

@@ -91,5 +91,5 @@ func (o Options) addAccounts(ctx context.Context, site *racks.Site) error {
 	if err := makeHomes(ctx, site); err != nil {
 		return err
 	}
-	return accounts.Users(site).Sync(ctx, false, func(change string) { o.Say("users: %s", change) })
+	return accounts.SyncHead(ctx, site, func(change string) { o.Say("users: %s", change) })
 }

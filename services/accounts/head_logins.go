@@ -1,0 +1,197 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"muster/racks"
+)
+
+// login is what muster has set for an account on the head. It sets a value again only when the site asks
+// for another, so what chsh and chfn do lasts until then.
+type login struct {
+	UID      int    `json:"uid"`
+	FullName string `json:"full_name,omitempty"`
+	Shell    string `json:"shell,omitempty"`
+	// OwnShell is the one that the account had before, and gets back when the site names none.
+	OwnShell string   `json:"own_shell,omitempty"`
+	Keys     []string `json:"keys,omitempty"`
+	// LockAt is the Unix time from which the account is locked, if there is one.
+	LockAt *int64 `json:"lock_at,omitempty"`
+	// BeforeLock is the platform's state of the account before muster locked it. It is nil unless muster did.
+	BeforeLock *string `json:"before_lock,omitempty"`
+}
+
+// logins is keyed by name. An entry outlives its user, whose home keeps the keys.
+type logins map[string]*login
+
+// Check finds an entry that has lost its number.
+func (l logins) Check() error {
+	for name, entry := range l {
+		if entry == nil || entry.UID == 0 {
+			return fmt.Errorf("%q has no uid", name)
+		}
+	}
+	return nil
+}
+
+// updateLogins sets the full names, shells, keys and locks of the accounts that the head has.
+func (h headSync) updateLogins(ctx context.Context, newHomes map[string]bool) error {
+	recorded := logins{}
+	found, errRecord := h.site.State.Logins().Read(&recorded)
+	present, err := localAccounts()
+	if err := errors.Join(errRecord, err); err != nil {
+		return err
+	}
+	if !found {
+		if recorded, err = servedLogins(h.site); err != nil {
+			return err
+		}
+	}
+	for name, entry := range recorded {
+		if entry.LockAt = nil; present[name].id != entry.UID { // the account has gone, and the rest with it
+			recorded[name] = &login{UID: entry.UID, Keys: entry.Keys}
+		}
+	}
+	names, lockTimes := racks.SortedKeys(h.site.Users), h.site.LockTimes()
+	names = slices.DeleteFunc(names, func(name string) bool { return present[name].id != h.site.Users[name].UID })
+	for _, name := range names {
+		if recorded[name] == nil || recorded[name].UID != present[name].id || newHomes[name] {
+			recorded[name] = &login{UID: present[name].id}
+		}
+		if at, has := lockTimes[name]; has {
+			recorded[name].LockAt = &at
+		}
+	}
+	faults := []error{h.updateLocks(ctx, recorded, names, time.Now())}
+	for _, name := range names {
+		entry := recorded[name]
+		faults = append(faults, h.updateFullName(ctx, entry, present[name]), h.updateShell(ctx, entry, present[name]), h.updateKeys(ctx, entry, name))
+	}
+	return errors.Join(append(faults, h.saveLogins(recorded))...)
+}
+
+func (h headSync) saveLogins(recorded logins) error {
+	if h.dryRun || len(recorded) == 0 {
+		return nil
+	}
+	return h.site.State.Logins().Write(recorded)
+}
+
+// servedLogins stands in for the record on a head whose last apply was by a release that kept none.
+func servedLogins(site *racks.Site) (logins, error) {
+	text, err := os.ReadFile(site.State.NodeConf("common", "muster", "passwd"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	served := logins{}
+	for _, account := range parseReservedIDs(string(text), "", false) {
+		served[account.name] = &login{UID: account.id}
+		if account.fullName != account.name {
+			served[account.name].FullName = account.fullName
+		}
+	}
+	return served, nil
+}
+
+func (h headSync) updateFullName(ctx context.Context, entry *login, account reservedID) error {
+	wanted := h.site.Users[account.name].FullName
+	if wanted != entry.FullName && wanted != account.fullName {
+		change := fmt.Sprintf("give %s the full name %q", account.name, wanted)
+		if err := h.run(ctx, change, h.site.Platform.ChangeUser(account.name, "-c", wanted)); err != nil {
+			return err
+		}
+	}
+	entry.FullName = wanted
+	return nil
+}
+
+func (h headSync) updateShell(ctx context.Context, entry *login, account reservedID) error {
+	wanted := headShell(h.site, account.name)
+	if wanted == entry.Shell && wanted != noLogin {
+		return nil
+	}
+	if entry.Shell == "" {
+		entry.OwnShell = account.shell
+	}
+	if shell := cmp.Or(wanted, entry.OwnShell, defaultShell); shell != account.shell {
+		if err := h.run(ctx, "give "+account.name+" the shell "+shell, h.site.Platform.ChangeUser(account.name, "-s", shell)); err != nil {
+			return err
+		}
+	}
+	if entry.Shell = wanted; wanted == "" {
+		entry.OwnShell = ""
+	}
+	return nil
+}
+
+func (h headSync) updateKeys(ctx context.Context, entry *login, name string) error {
+	wanted := h.site.Users[name].Keys
+	if slices.Equal(wanted, entry.Keys) {
+		return nil
+	}
+	h.report(fmt.Sprintf("in %s's authorized_keys, add %d and remove %d", name, len(without(wanted, entry.Keys)), len(without(entry.Keys, wanted))))
+	if h.dryRun {
+		return nil
+	}
+	if err := ReplaceKeys(ctx, name, entry.UID, entry.Keys, wanted); err != nil {
+		return err
+	}
+	entry.Keys = wanted
+	return nil
+}
+
+// lockStates gives the fields of the head's private password file, by name. They hold hashes, so nothing may print them.
+func lockStates(site *racks.Site) (map[string][]string, error) {
+	text, err := os.ReadFile(site.Platform.LockFile)
+	states := map[string][]string{}
+	for line := range strings.Lines(string(text)) {
+		fields := strings.Split(line, ":")
+		states[fields[0]] = fields
+	}
+	return states, err
+}
+
+// updateLocks locks and unlocks the named accounts. One that the admin had locked by hand stays so.
+func (h headSync) updateLocks(ctx context.Context, recorded logins, names []string, now time.Time) error {
+	isDue := func(entry *login) bool { return entry.LockAt != nil && *entry.LockAt <= now.Unix() }
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isDue(recorded[name]) && recorded[name].BeforeLock == nil })
+	if len(names) == 0 {
+		return nil
+	}
+	states, err := lockStates(h.site)
+	if h.dryRun && err != nil { // it needs no privilege, nor this machine to be the head
+		return nil
+	} else if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if state, locked := h.site.Platform.LockOf(states[name]); !locked && recorded[name].BeforeLock == nil {
+			recorded[name].BeforeLock = &state
+		}
+	}
+	// The record comes first, so that a kill leaves no lock that muster would take for the admin's.
+	if err := h.saveLogins(recorded); err != nil {
+		return err
+	}
+	var faults []error
+	for _, name := range names {
+		entry, err := recorded[name], error(nil)
+		if _, locked := h.site.Platform.LockOf(states[name]); isDue(entry) && !locked {
+			err = h.run(ctx, "lock the account "+name, h.site.Platform.Lock(name))
+		} else if !isDue(entry) && locked {
+			err = h.run(ctx, "unlock the account "+name, h.site.Platform.Unlock(name, *entry.BeforeLock))
+		}
+		if faults = append(faults, err); err == nil && !isDue(entry) {
+			entry.BeforeLock = nil
+		}
+	}
+	return errors.Join(faults...)
+}
