@@ -72,6 +72,9 @@ func (s *Settings) otherMachines() (names map[string]string, addresses map[netip
 		names[name], addresses[s.Hosts[name]] = "hosts."+name, "hosts."+name
 	}
 	for name, network := range s.Networks {
+		if network.Gateway.IsValid() {
+			addresses[network.Gateway] = "networks." + name + ".gateway"
+		}
 		if place := "networks." + name + ".head"; network.Head.IsValid() {
 			names[NameOn(s.Head.Name, name)], addresses[network.Head] = place, place
 		}

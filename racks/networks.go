@@ -13,6 +13,7 @@ import (
 type ExtraNetwork struct {
 	CIDR         netip.Prefix      `toml:"cidr"`
 	Head         netip.Addr        `toml:"head"`       // if the head is on it
+	Gateway      netip.Addr        `toml:"gateway"`    // its nodes' default route, in place of network.gateway
 	Interface    string            `toml:"interface"`  // the card, or the card that carries the VLAN
 	Interfaces   map[string]string `toml:"interfaces"` // by group, where the cards have other names
 	Lagg         []string          `toml:"lagg"`       // cards that work as one, in place of Interface

@@ -61,7 +61,9 @@ func (n ExtraNetwork) check() error {
 	switch {
 	case n.Head.IsValid() && !(Network{CIDR: n.CIDR}).holds(n.Head):
 		return fmt.Errorf("head (%s) must be a host address of %s", n.Head, n.CIDR)
-	case n.BMC && (hasCards || n.VLAN != 0 || n.MTU != 0 || n.MPI || n.LaggProtocol != ""):
+	case n.Gateway.IsValid() && !(Network{CIDR: n.CIDR}).holds(n.Gateway):
+		return fmt.Errorf("gateway (%s) must be a host address of %s", n.Gateway, n.CIDR)
+	case n.BMC && (hasCards || n.Gateway.IsValid() || n.VLAN != 0 || n.MTU != 0 || n.MPI || n.LaggProtocol != ""):
 		return errors.New("nodes have no card on a network of BMCs, so it takes only cidr, head and groups")
 	case !n.BMC && !hasCards && n.VLAN == 0:
 		return errors.New(`it needs an interface such as "ix1", a lagg or a vlan; or bmc = true`)
@@ -124,6 +126,8 @@ func (l Link) clashWith(earlier Link) string {
 	same := slices.Equal(l.Cards, earlier.Cards)
 	cards := cmp.Or(strings.Join(l.Cards, " and "), "the card that it boots from")
 	switch {
+	case l.Gateway.IsValid() && earlier.Gateway.IsValid():
+		return "both have a gateway, and a node has one default route"
 	case !same && !shareOne(l.Cards, earlier.Cards):
 		return ""
 	case !same || l.LaggProtocol != earlier.LaggProtocol:

@@ -95,6 +95,8 @@ func TestClashesAreRefusedWithThePlace(t *testing.T) {
 		{other + "vlan = 4095", "", "vlan 4095 is not from 1 to 4094"},
 		{other + "vlan = 2\nmtu = 9000", "", "nodes.csv:2: r03n07: [networks.b] is a VLAN on the card that it boots from"},
 		{other + "vlan = 2\nhead = '10.5.0.1'", "", "head (10.5.0.1) must be a host address of 10.8.0.0/16"},
+		{other + "vlan = 2\ngateway = '10.8.3.7'", "", "r03n07: networks.b.gateway in cluster.toml has the address 10.8.3.7"},
+		{dataNetwork + "gateway = '10.7.0.1'\n" + other + "vlan = 2\ngateway = '10.8.0.1'", "", "both have a gateway"},
 		{other + "bmc = true\nmtu = 9000", "", "no card on a network of BMCs"},
 		{other + "interfaces = { new = 'ix1' }", "", "nodes.csv:3: r03n08: [networks.b] names no card for its groups"},
 		{dataNetwork + other + "interface = 'ix1'", "", "nodes.csv:2: r03n07: [networks.b] and [networks.data] both use ix1"},

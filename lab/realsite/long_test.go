@@ -21,6 +21,7 @@ mtu = 9000
 [networks.side]
 cidr = "10.9.0.0/16"
 vlan = 200
+gateway = "10.9.255.254"
 
 [groups.store]
 role = "storage"
@@ -56,7 +57,7 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 
 	t.Run("cards, laggs and VLANs carry their MTU", func(t *testing.T) {
 		store.Sh(t, "ifconfig data; ifconfig tagged", "laggproto failover", "laggport: vtnet1", "laggport: vtnet2", "vlan: 100", "parent interface: data")
-		node.Sh(t, "ifconfig side", "vlan: 200", "parent interface: vtnet0")
+		node.Sh(t, "ifconfig side; route -n get default", "vlan: 200", "parent interface: vtnet0", "gateway: 10.9.255.254")
 		for _, peer := range []string{"r01n02-data", "store1-data", "head-data", "store1-tagged"} {
 			node.Eventually(t, "ping -D -s 8972 -c 1 -t 5 "+peer, "1 packets received")
 		}

@@ -59,6 +59,9 @@ func linkSettings(profile *racks.Profile) map[string]string {
 	var names []string
 	for _, link := range profile.Links {
 		names = append(names, link.Name)
+		if link.Gateway.IsValid() {
+			settings["defaultrouter"] = link.Gateway.String()
+		}
 		for setting, value := range map[string]string{
 			"cards": strings.Join(link.Cards, " "), "lagg": link.LaggProtocol, "vlan": strconv.Itoa(link.VLAN), "mtu": strconv.Itoa(link.MTU),
 		} {
