@@ -2,39 +2,9 @@ package racks
 
 import (
 	"cmp"
-	"fmt"
 	"net/netip"
 	"slices"
 )
-
-// Import adds a table's rows as new nodes, choosing the names and addresses that
-// they lack. A row that gives no rack takes its name's, or else rack (0 for none).
-func (s *Site) Import(table *Table, rack int) ([]*Node, error) {
-	if len(table.Rows) == 0 {
-		return nil, fmt.Errorf("%s lists no nodes", table.Source)
-	}
-	if rack < 0 || rack > maxRack {
-		return nil, fmt.Errorf("rack %d is not from 1 to %d", rack, maxRack)
-	}
-	added := make([]*Node, len(table.Rows))
-	for i, row := range table.Rows {
-		node, err := table.node(row)
-		if err != nil {
-			return nil, err
-		}
-		namedRack, _ := splitNodeName(node.Name)
-		if namedRack > maxRack {
-			namedRack = 0
-		}
-		node.Rack = cmp.Or(node.Rack, namedRack, rack)
-		added[i] = node
-	}
-	s.addColumns(table.Columns...)
-	s.Nodes, s.nodesChanged = append(s.Nodes, added...), true
-	err := newAllocator(s).complete(added)
-	s.resolve(added)
-	return added, err
-}
 
 // allocator hands out names and addresses. Its cursors only move on, which keeps a large import linear.
 type allocator struct {

@@ -3,6 +3,7 @@ package racks
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"net/netip"
 )
 
@@ -12,6 +13,14 @@ func (n *Node) fault(format string, args ...any) error {
 		return fmt.Errorf(format, args...)
 	}
 	return fmt.Errorf("%s:%d: %w", n.source, n.line, fmt.Errorf(format, args...))
+}
+
+// place gives "at FILE:LINE", or nothing for a node from the command line.
+func (n *Node) place() string {
+	if n.source == "" {
+		return ""
+	}
+	return fmt.Sprintf("at %s:%d", n.source, n.line)
 }
 
 // takenBy records the holder of each value that cannot be shared.
@@ -26,7 +35,31 @@ func (t takenBy[Key]) take(kind string, key Key, node *Node) error {
 	if other.source == "" {
 		node, other = other, node // blame the one that is being changed
 	}
+	if any(key) == any(node.Name) {
+		return node.fault("two nodes are named %s: the other is %s", node.Name, cmp.Or(other.place(), "the one with the MAC "+other.MAC.String()))
+	}
 	return node.fault("%s cannot have %s %v: %s has it", node.Name, kind, key, other)
+}
+
+// nodeFaults gives the first fault of each node that has one.
+func (s *Site) nodeFaults() iter.Seq2[*Node, error] {
+	return func(yield func(*Node, error) bool) {
+		count := len(s.Nodes)
+		names, macs, addresses := make(takenBy[string], count), make(takenBy[MAC], count), make(takenBy[netip.Addr], count)
+		for _, node := range s.Nodes {
+			err := s.checkNode(node)
+			if err != nil {
+				err = node.fault("%s: %w", node.Name, err)
+			}
+			for _, mac := range node.MACs() {
+				err = cmp.Or(err, macs.take("the MAC", mac, node))
+			}
+			err = cmp.Or(err, names.take("the name", node.Name, node), addresses.take("the address", node.IP, node))
+			if err != nil && !yield(node, err) {
+				return
+			}
+		}
+	}
 }
 
 // check finds what is wrong between nodes, or between a node and the settings.
@@ -35,30 +68,13 @@ func (s *Site) check() error {
 	if count > MaxNodes {
 		return fmt.Errorf("%d nodes are more than the limit of %d", count, MaxNodes)
 	}
-	if len(s.Columns) > maxColumns {
-		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), maxColumns)
+	if len(s.Columns) > MaxColumns {
+		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), MaxColumns)
 	}
-	names, macs := make(takenBy[string], count), make(takenBy[MAC], count)
-	addresses := make(takenBy[netip.Addr], count)
-	for _, node := range s.Nodes {
-		if err := s.checkNode(node); err != nil {
-			return node.fault("%s: %w", node.Name, err)
-		}
-		err := macs.take("the MAC", node.MAC, node)
-		if both := node.MACs(); err == nil && len(both) > 1 {
-			err = macs.take("the MAC", both[1], node)
-		}
-		if err == nil {
-			err = names.take("the name", node.Name, node)
-		}
-		if err == nil {
-			err = addresses.take("the address", node.IP, node)
-		}
-		if err != nil {
-			return err
-		}
+	for _, err := range s.nodeFaults() {
+		return err
 	}
-	return cmp.Or(s.checkAddresses(), s.checkRackItems(), s.checkQueueNodes())
+	return cmp.Or(s.checkAddresses(func(_ *Node, err error) error { return err }), s.checkRackItems(), s.checkQueueNodes())
 }
 
 func (s *Site) checkNode(node *Node) error {

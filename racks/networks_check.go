@@ -141,7 +141,8 @@ func (l Link) clashWith(earlier Link) string {
 }
 
 // checkAddresses finds clashes of the nodes with [hosts], and on the extra networks.
-func (s *Site) checkAddresses() error {
+// It stops at a node's fault if report gives an error for it.
+func (s *Site) checkAddresses(report func(*Node, error) error) error {
 	if len(s.Hosts)+len(s.Networks) == 0 {
 		return nil
 	}
@@ -157,7 +158,7 @@ func (s *Site) checkAddresses() error {
 				return fmt.Errorf("%s in %s has the name %s", place, SettingsFile, name)
 			} else if place := otherAddresses[address]; place != "" {
 				return fmt.Errorf("%s in %s has the address %s", place, SettingsFile, address)
-			} else if other := byName[name]; other != nil && other != node {
+			} else if other := byName[name]; other != nil && name != node.Name {
 				return fmt.Errorf("its name on another network is that of the node %s", other)
 			}
 			return nil
@@ -171,12 +172,13 @@ func (s *Site) checkAddresses() error {
 			err = cmp.Or(err, s.checkFits(node, address), CheckHostName(name), checkFree(name, address.IP))
 		}
 		if err != nil {
-			return node.fault("%s: %w", node.Name, err)
+			err = node.fault("%s: %w", node.Name, err)
 		}
 		for _, address := range node.Addresses {
-			if err := holders.take("the address", address.IP, node); err != nil {
-				return err
-			}
+			err = cmp.Or(err, holders.take("the address", address.IP, node))
+		}
+		if err != nil && report(node, err) != nil {
+			return err
 		}
 	}
 	return s.checkMountServers(byName)

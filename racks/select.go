@@ -4,12 +4,13 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"muster/racks/nodeset"
 )
 
 // Select gives the nodes that any of the sets names, in natural order.
-// A name or group that the site lacks is an error.
+// Names match in any case. A name or group that the site lacks is an error.
 func (s *Site) Select(sets ...string) ([]*Node, error) {
 	byName := make(map[string]*Node, len(s.Nodes))
 	for _, node := range s.Nodes {
@@ -18,7 +19,7 @@ func (s *Site) Select(sets ...string) ([]*Node, error) {
 	var nodes []*Node
 	var unknown []string
 	for _, set := range sets {
-		names, err := nodeset.Expand(set, s.members)
+		names, err := nodeset.Expand(strings.ToLower(set), s.members)
 		if err != nil {
 			return nil, err
 		}

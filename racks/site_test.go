@@ -73,7 +73,7 @@ func TestSpreadsheetNumbers(t *testing.T) {
 func TestHandEditedFaultsNameTheLine(t *testing.T) {
 	for row, want := range map[string]string{
 		"b,02-00-00-00-00-01,10.5.1.2":     "b cannot have the MAC 02:00:00:00:00:01: a (",
-		"A,020000000002,10.5.1.2":          "a cannot have the name a: a (",
+		"A,020000000002,10.5.1.2":          "two nodes are named a: the other is at ",
 		"b,020000000002,10.5.1.1":          "b cannot have the address 10.5.1.1",
 		"b,020000000002,10.6.1.1":          "b: 10.6.1.1 is not a host address",
 		"b,020000000002,10.5.255.255":      "b: 10.5.255.255 is not a host address",

@@ -4,8 +4,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -14,7 +12,9 @@ const (
 	// MaxNodes is the most nodes that a site or an import may hold.
 	MaxNodes = 100_000
 
-	maxColumns    = 200
+	// MaxColumns is the most columns that they may have.
+	MaxColumns = 200
+
 	maxTitleLines = 1000
 	separators    = ",;\t|"
 )
@@ -22,11 +22,7 @@ const (
 // ErrNoHeader says that a text is not a table of nodes.
 var ErrNoHeader = errors.New(`no header line with a "mac" column`)
 
-var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// errorCell takes #N/A, #DIV/0! and the like, in any language: a row that starts with one is not a comment.
-	errorCell = regexp.MustCompile(`^(#N/?[ADV]|#[¡¿]?[\p{Lu}/0]+[!?])[,;\t|]`)
-)
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Table is a list of nodes as a file gave it, not yet checked.
 type Table struct {
@@ -35,6 +31,9 @@ type Table struct {
 	Rows    []Row
 	Title   []string // the lines above the header
 	Footer  []string // the comment lines below the last row
+
+	// Faults are the lines of an import that gave no row. Import refuses the table for them.
+	Faults Faults
 
 	cells int // as Add counts them
 }
@@ -48,48 +47,38 @@ type Row struct {
 
 // ReadTable reads CSV with any common separator. The header is the first line that names a MAC column.
 func ReadTable(source, text string) (*Table, error) {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	sheet, err := FindSheet(source, text, hasMACColumn)
+	if err != nil {
+		return nil, err
+	}
 	table := &Table{Source: source}
-	for number, size := 1, len(text); text != "" && number <= maxTitleLines; number++ {
-		var line string
-		line, text, _ = strings.Cut(text, "\n")
-		if size-len(text) > maxTitleBytes {
-			return nil, fmt.Errorf("%s: %w within the limit of %d MiB", source, ErrNoHeader, maxTitleBytes>>20)
-		}
-		if columns, separator := readHeader(line); columns != nil {
-			if err := table.setColumns(columns); err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", source, number, err)
-			}
-			return table, table.readRows(text, separator, number)
-		}
+	for _, line := range sheet.Title {
 		if strings.Trim(line, separators+` "`) != "" {
 			table.Title = append(table.Title, line)
 		}
 	}
-	return nil, fmt.Errorf("%s: %w", source, ErrNoHeader)
+	if err := table.setColumns(columnNames(sheet.Headings)); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", source, sheet.HeaderLine(), err)
+	}
+	return table, table.readRows(sheet)
 }
 
-// readHeader splits line at the separator that gives most columns, if one of them is the MAC.
-func readHeader(line string) (columns []string, separator rune) {
-	for _, candidate := range separators {
-		if strings.Count(line, string(candidate)) > maxRowCells {
-			continue
-		}
-		cells, err := newReader(line, candidate).Read()
-		if err != nil || (strings.HasPrefix(line, "#") && len(strings.Fields(cells[0])) > 1) {
-			continue
-		}
-		for i, cell := range cells {
-			cells[i] = ColumnName(unguard(cell))
-		}
-		if bare := ColumnName(strings.TrimPrefix(cells[0], "#")); slices.Contains(BaseColumns, bare) {
-			cells[0] = bare
-		}
-		if slices.Contains(cells, "mac") && len(cells) > len(columns) {
-			columns, separator = cells, candidate
-		}
+func columnNames(headings []string) []string {
+	columns := make([]string, len(headings))
+	for i, heading := range headings {
+		columns[i] = ColumnName(heading)
 	}
-	return columns, separator
+	return columns
+}
+
+func hasMACColumn(headings []string) bool { return slices.Contains(columnNames(headings), "mac") }
+
+// readHeader gives the columns of a line that could head nodes.csv.
+func readHeader(line string) (columns []string, separator rune) {
+	if headings, separator := splitHeader(line, hasMACColumn); headings != nil {
+		return columnNames(headings), separator
+	}
+	return nil, 0
 }
 
 func newReader(text string, separator rune) *csv.Reader {
@@ -102,8 +91,8 @@ func (t *Table) setColumns(columns []string) error {
 	for columns[len(columns)-1] == "" {
 		columns = columns[:len(columns)-1]
 	}
-	if len(columns) > maxColumns {
-		return fmt.Errorf("more than the limit of %d columns", maxColumns)
+	if len(columns) > MaxColumns {
+		return fmt.Errorf("more than the limit of %d columns", MaxColumns)
 	}
 	for i, column := range columns {
 		if first := slices.Index(columns, column); column != "" && first < i {
@@ -114,63 +103,39 @@ func (t *Table) setColumns(columns []string) error {
 	return nil
 }
 
-func (t *Table) readRows(text string, separator rune, headerLine int) error {
-	if err := t.checkRowSizes(text, separator, headerLine); err != nil {
+func (t *Table) readRows(sheet *Sheet) error {
+	if err := sheet.CheckRowSizes(); err != nil {
 		return err
 	}
-	reader := newReader(text, separator)
-	reader.Comment, reader.ReuseRecord = '#', true
-	t.Rows = make([]Row, 0, min(strings.Count(text, "\n")+1, MaxNodes))
-	for {
-		start := reader.InputOffset()
-		cells, err := reader.Read()
-		for _, comment := range leadingComments(text[start:reader.InputOffset()]) {
-			if match := errorCell.FindStringSubmatch(comment); match != nil {
-				line := headerLine + LineAt(text, int(start)+strings.Index("\n"+text[start:], "\n"+comment))
-				return fmt.Errorf("%s:%d: the row starts with the spreadsheet error %.80s", t.Source, line, match[1])
-			}
-			t.Footer = append(t.Footer, comment)
+	t.Rows = make([]Row, 0, min(strings.Count(sheet.body, "\n")+1, MaxNodes))
+	for record := range sheet.Records() {
+		if record.Err == nil && record.Comment != "" {
+			t.Footer = append(t.Footer, record.Comment)
+		} else if record.Err == nil {
+			record.Err = t.addRow(record.Line, record.Cells)
 		}
-		if err == io.EOF {
-			return nil
-		}
-		if fault, ok := errors.AsType[*csv.ParseError](err); ok {
-			return fmt.Errorf("%s:%d: %w", t.Source, headerLine+fault.StartLine, fault.Err)
-		}
-		line, _ := reader.FieldPos(0)
-		if err := t.addRow(headerLine+line, cells); err != nil {
-			return fmt.Errorf("%s:%d: %w", t.Source, headerLine+line, err)
+		if record.Err != nil {
+			return fmt.Errorf("%s:%d: %w", t.Source, record.Line, record.Err)
 		}
 	}
+	return nil
 }
 
 func (t *Table) addRow(line int, cells []string) error {
 	filled := 0
 	for i, cell := range cells {
-		cells[i] = unguard(strings.TrimSpace(cell))
-		if cells[i] == "" {
+		if cell == "" {
 			continue
 		}
 		filled = i + 1
 		if i >= len(t.Columns) || t.Columns[i] == "" {
-			return fmt.Errorf("%.80q is in column %d, which has no heading", cells[i], i+1)
+			return fmt.Errorf("%.80q is in column %d, which has no heading", cell, i+1)
 		}
 	}
 	if filled == 0 {
 		return nil
 	}
 	return t.Add(line, cells[:filled]...)
-}
-
-func leadingComments(text string) (comments []string) {
-	for line := range strings.Lines(text) {
-		if line[0] == '#' {
-			comments = append(comments, strings.TrimSuffix(line, "\n"))
-		} else if line != "\n" {
-			break
-		}
-	}
-	return comments
 }
 
 // node reads a row's cells. Empty ones leave the node's field unset.

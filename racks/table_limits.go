@@ -13,7 +13,7 @@ const (
 	maxCommentLines = 500_000
 	// maxRowCells lets a spreadsheet write all of its 16,384 columns, most of them empty.
 	maxRowCells = 20_000
-	// maxRowBytes holds maxColumns full cells, even if quoting doubles each.
+	// maxRowBytes holds MaxColumns full cells, even if quoting doubles each.
 	maxRowBytes   = 2 << 20
 	maxTitleBytes = 1 << 20
 )
@@ -47,11 +47,11 @@ func countListItems(cell string) (count int) {
 	return count
 }
 
-// checkRowSizes goes before the CSV reader, which holds a whole row at some 40 bytes a cell.
-func (t *Table) checkRowSizes(text string, separator rune, headerLine int) error {
+// CheckRowSizes goes before Records, which holds a whole row at some 40 bytes a cell.
+func (s *Sheet) CheckRowSizes() error {
 	var comments, rowLine, rowBytes, rowCells int
-	number, quoted := headerLine, false
-	for line := range strings.Lines(text) {
+	number, quoted := s.HeaderLine(), false
+	for line := range strings.Lines(s.body) {
 		number++
 		if !quoted {
 			rowLine, rowBytes, rowCells = number, 0, 1
@@ -62,18 +62,18 @@ func (t *Table) checkRowSizes(text string, separator rune, headerLine int) error
 			for _, char := range []byte(line) {
 				if char == '"' {
 					quoted = !quoted
-				} else if rune(char) == separator && !quoted {
+				} else if rune(char) == s.separator && !quoted {
 					rowCells++
 				}
 			}
 		}
 		switch rowBytes += len(line); {
 		case comments > maxCommentLines:
-			return fmt.Errorf("%s:%d: more than the limit of %d comment lines", t.Source, number, maxCommentLines)
+			return fmt.Errorf("%s:%d: more than the limit of %d comment lines", s.Source, number, maxCommentLines)
 		case rowCells > maxRowCells:
-			return fmt.Errorf("%s:%d: the row has more than the limit of %d cells", t.Source, rowLine, maxRowCells)
+			return fmt.Errorf("%s:%d: the row has more than the limit of %d cells", s.Source, rowLine, maxRowCells)
 		case rowBytes > maxRowBytes:
-			return fmt.Errorf("%s:%d: the row is longer than the limit of %d MiB; is a quote left open?", t.Source, rowLine, maxRowBytes>>20)
+			return fmt.Errorf("%s:%d: the row is longer than the limit of %d MiB; is a quote left open?", s.Source, rowLine, maxRowBytes>>20)
 		}
 	}
 	return nil

@@ -11,14 +11,15 @@ var dhcpdSign = regexp.MustCompile(`(?mi)^([^#,"\n]*\{)?[ \t]*(host\s+[^\s{,;]+\
 
 // A dhcpdHost is one host declaration.
 type dhcpdHost struct {
-	line, depth              int
-	label, hostName, mac, ip string
-	statements               map[string]bool // those seen, of the ones that may come once
+	line, depth          int
+	label, hostName, mac string
+	addresses            []string
+	statements           map[string]bool // those seen, of the ones that may come once
 }
 
 // readDhcpd reads the host declarations of ISC's dhcpd.conf, at any depth.
 func readDhcpd(r *reader, text string) error {
-	r.table.Columns = []string{"name", "mac", "ip"}
+	r.table.Columns, r.rowsAreCards = []string{"name", "mac", "ip"}, true
 	var opened []int // the line of each open brace
 	var host *dhcpdHost
 	rows := map[string]int{} // by name and address
@@ -47,15 +48,18 @@ func readDhcpd(r *reader, text string) error {
 		case s.end == ';' && s.startsWith("include"):
 			r.note(s.line, "did not follow %s: import that file too", strings.Join(s.words, " "))
 		case s.end == ';' && host != nil && host.depth == len(opened):
-			err = host.read(r, s)
+			r.report(s.line, host.read(r, s))
 		case s.end == ';' && host == nil && s.startsWith("hardware"):
-			err = r.fault(s.line, "a hardware statement is outside any host")
+			r.bad(s.line, "a hardware statement is outside any host")
 		case s.end == ';':
-		case len(s.words) > 0:
+		case len(s.words) > 0 && (s.end != '}' || len(opened) == 0):
 			err = r.missingSemicolon(s)
 		case s.end == '}' && len(opened) == 0:
 			err = r.fault(s.line, "a } has no { before it")
 		case s.end == '}':
+			if len(s.words) > 0 {
+				r.report(s.line, r.missingSemicolon(s))
+			}
 			if host != nil && host.depth == len(opened) {
 				err, host = host.addTo(r, rows), nil
 			}
@@ -71,8 +75,9 @@ func readDhcpd(r *reader, text string) error {
 	return nil
 }
 
+// missingSemicolon quotes only the first word, since the rest may be a key's secret.
 func (r *reader) missingSemicolon(s statement) error {
-	return r.fault(s.line, "a ; is missing in or after %.80q", strings.Join(s.words, " "))
+	return r.fault(s.line, "a ; is missing in or after the statement that starts with %.80q", s.words[0])
 }
 
 func (h *dhcpdHost) read(r *reader, s statement) error {
@@ -94,12 +99,11 @@ func (h *dhcpdHost) read(r *reader, s statement) error {
 		if len(s.words) < 2 || len(s.words) > 2 && s.words[2] != "," {
 			return r.fault(s.line, "fixed-address takes addresses with commas between them, and a ;")
 		}
-		if !looksLikeAddress(s.words[1]) {
-			r.note(s.line, "did not look up %s: host %s gets an address from the site", s.words[1], h.label)
-		} else {
-			h.ip = s.words[1]
-			if len(s.words) > 2 {
-				r.note(s.line, "host %s has several addresses: took the first, %s", h.label, h.ip)
+		for _, word := range s.words[1:] {
+			if looksLikeAddress(word) {
+				h.addresses = append(h.addresses, word)
+			} else if word != "," {
+				r.note(s.line, "did not look up %s, the address of host %s", word, h.label)
 			}
 		}
 		return h.once(r, s.line, "fixed-address")
@@ -120,16 +124,27 @@ func (h *dhcpdHost) addTo(r *reader, rows map[string]int) error {
 		r.note(h.line, "skipped host %s: it has no hardware ethernet", h.label)
 		return nil
 	}
-	name := shortName(cmp.Or(h.hostName, h.label))
-	// dhcpd takes one MAC in a declaration, so a machine with two ports has two declarations.
-	if i, seen := rows[name+" "+h.ip]; seen && h.ip != "" && len(r.table.Rows[i].Cells) == 3 && !strings.EqualFold(r.table.Rows[i].Cells[1], h.mac) {
-		r.note(h.line, "took %s as the second MAC of %s, since it has the same name and address", h.mac, name)
-		r.table.Columns = append(r.table.Columns[:3], "second_mac")
-		r.table.Rows[i].Cells = append(r.table.Rows[i].Cells, h.mac)
-		return nil
+	name, ip := r.shortName(cmp.Or(h.hostName, h.label)), ""
+	if len(h.addresses) > 0 {
+		own := max(slices.IndexFunc(h.addresses, r.isOnSiteNetwork), 0)
+		ip = h.addresses[own]
+		h.addresses = slices.Delete(h.addresses, own, own+1)
 	}
-	rows[name+" "+h.ip] = len(r.table.Rows)
-	return r.add(h.line, name, h.mac, h.ip)
+	// dhcpd takes one MAC in a declaration, so a machine with two ports has two declarations.
+	key := strings.ToLower(name) + " " + ip
+	row, seen := rows[key]
+	if seen && r.isOnSiteNetwork(ip) && r.cell(row, "second_mac") == "" && !strings.EqualFold(r.cell(row, "mac"), h.mac) {
+		r.note(h.line, "took %s as the second MAC of %s, since it has the same name and address", h.mac, name)
+		r.setCell(row, "second_mac", h.mac)
+		r.accountFor(h.mac)
+	} else if err := r.add(h.line, name, h.mac, ip); err != nil {
+		return err
+	} else {
+		row = len(r.table.Rows) - 1
+		rows[key] = row
+	}
+	r.addAddresses(row, h.addresses...)
+	return nil
 }
 
 func unquote(word string) string { return strings.Trim(word, `"`) }

@@ -20,7 +20,8 @@ func isEthers(text string) bool {
 // readEthers reads ethers(5): a MAC and a host name or address on each line.
 // It also takes a file of MACs alone.
 func readEthers(r *reader, text string) error {
-	r.table.Columns = []string{"mac", "name", "ip"}
+	r.table.Columns, r.rowsAreCards = []string{"mac", "name", "ip"}, true
+	named := map[string]int{} // the line of each name
 	number, width := 0, 0
 	for line := range strings.Lines(text) {
 		number++
@@ -36,14 +37,20 @@ func readEthers(r *reader, text string) error {
 			width = min(len(fields), 2)
 		}
 		if len(fields) != width {
-			return r.fault(number, "%.80q is not %s", strings.Join(fields, " "),
-				[]string{1: "a MAC alone, as the lines above are", 2: "a MAC and one host name or address"}[width])
+			// The line is not quoted: a vendor's list in this shape has a password among its words.
+			r.bad(number, "the line is not %s", []string{1: "a MAC alone, as the lines above are", 2: "a MAC and one host name or address"}[width])
+			continue
 		}
 		var name, ip string
 		if width == 2 && looksLikeAddress(fields[1]) {
 			ip = fields[1]
 		} else if width == 2 {
-			name = shortName(fields[1])
+			name = r.shortName(fields[1])
+			if first, seen := named[strings.ToLower(name)]; seen {
+				r.bad(number, "%.80s is also on line %d: keep the MAC that it boots from; a node's other port goes in the column second_mac", name, first)
+				continue
+			}
+			named[strings.ToLower(name)] = number
 		}
 		if err := r.add(number, fields[0], name, ip); err != nil {
 			return err

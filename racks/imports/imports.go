@@ -4,7 +4,6 @@ package imports
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"muster/racks"
@@ -17,91 +16,76 @@ const (
 	maxLines = 1_000_000
 	// maxLineSize is for the formats that have an entry on each line.
 	maxLineSize = 64 << 10
-	maxNotes    = 1000
-	maxMessage  = 300
 )
 
-// Read turns a file's text into a table. It detects the format from the content:
-// CSV, ISC dhcpd.conf, Warewulf's nodes.conf, a switch's MAC table, or ethers.
-// The notes say what it skipped and why, also when that leaves no rows.
-func Read(source, text string) (table *racks.Table, notes []string, err error) {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+// Options say how to read a file.
+type Options struct {
+	Site    *racks.Site // its networks decide what an address is
+	Renames []Rename
+	// Update allows rows without a MAC, for nodes that the site has.
+	Update bool
+}
+
+// File is what a file yields. Its cells are checked later, by Site.ImportFile.
+type File struct {
+	Table     *racks.Table // it holds no password; its Faults are the bad lines so far
+	Passwords []string     // of each row's BMC; nil if the file has none
+	// Notes say what became of each column, and what was skipped or assumed.
+	Notes []string
+}
+
+// Read detects the text's format: CSV, ISC dhcpd.conf, Warewulf's nodes.conf, a switch's MAC table, or ethers.
+// It fails for a fault that it cannot read past. The file's Notes are set even then.
+func Read(source, text string, options Options) (File, error) {
+	r := &reader{Options: options, table: &racks.Table{Source: source}, accounted: map[racks.MAC]bool{}, otherAddresses: map[int][]string{}}
+	var passwords []string
+	err := r.read(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+	if err != nil {
+		r.table.Faults.Add(maxLines, err)
+		err = r.table.Faults.Err()
+	} else {
+		r.placeAddresses()
+		passwords = r.takeColumn(PasswordColumn)
+	}
+	return File{r.table, passwords, r.allNotes()}, err
+}
+
+func (r *reader) read(text string) error {
 	start := text[:min(len(text), sniffLength)]
-	var read func(*reader, string) error
-	longestLine := racks.MaxFileSize
 	switch {
 	case strings.TrimSpace(text) == "":
-		return nil, nil, fmt.Errorf("%s: the file is empty", source)
+		return fmt.Errorf("%s: the file is empty", r.table.Source)
 	case warewulfSign.MatchString(start):
-		read = readWarewulf
+		return r.readAs("Warewulf's nodes.conf", readWarewulf, text, racks.MaxFileSize)
 	case dhcpdSign.MatchString(start):
-		read = readDhcpd
-	default:
-		table, err := racks.ReadTable(source, text)
-		if !errors.Is(err, racks.ErrNoHeader) {
-			return table, nil, err
-		}
-		longestLine = maxLineSize
-		if isSwitchTable(start) {
-			read = readSwitchTable
-		} else if isEthers(start) {
-			read = readEthers
-		} else {
-			return nil, nil, fmt.Errorf("%w, and it is not a dhcpd.conf, an ethers file, Warewulf's nodes.conf or a switch's MAC table", err)
-		}
+		return r.readAs("a dhcpd.conf", readDhcpd, text, racks.MaxFileSize)
 	}
-	if err := racks.CheckLines(source, text, maxLines, longestLine); err != nil {
-		return nil, nil, err
+	sheet, err := r.findSheet(text)
+	switch {
+	case err == nil && isSwitchHeader(sheet.Headings):
+		return r.readAs("a switch's MAC table", readSwitchTable, strings.NewReplacer(",", " ", ";", " ", "|", " ", `"`, " ").Replace(text), maxLineSize)
+	case err == nil:
+		return r.readSheet(sheet)
+	case !errors.Is(err, racks.ErrNoHeader):
+		return err
+	case isSwitchTable(start):
+		return r.readAs("a switch's MAC table", readSwitchTable, text, maxLineSize)
+	case isEthers(start):
+		return r.readAs("an ethers file", readEthers, text, maxLineSize)
 	}
-	r := &reader{table: &racks.Table{Source: source}}
+	return fmt.Errorf("%w, and it is not a dhcpd.conf, an ethers file, Warewulf's nodes.conf or a switch's MAC table; "+
+		"if its MACs are under another heading, give --column HEADING=mac", err)
+}
+
+// readAs reads a format whose columns are muster's own.
+func (r *reader) readAs(format string, read func(*reader, string) error, text string, longestLine int) error {
+	if err := racks.CheckLines(r.table.Source, text, maxLines, longestLine); err != nil {
+		return err
+	}
 	if err := read(r, text); err != nil {
-		return nil, nil, err
+		return err
 	}
-	if r.moreNotes > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("%s: and %d more notes, past the limit of %d", source, r.moreNotes, maxNotes))
-	}
-	return r.table, r.notes, nil
-}
-
-// A reader collects what one file yields. Cells are checked later, by Site.Import.
-type reader struct {
-	table     *racks.Table
-	notes     []string
-	moreNotes int // those past maxNotes
-}
-
-func (r *reader) add(line int, cells ...string) error {
-	if err := r.table.Add(line, cells...); err != nil {
-		return r.fault(line, "%v", err)
-	}
-	return nil
-}
-
-// fault cuts its message short, since that may quote any amount of the file.
-func (r *reader) fault(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %.*s", r.table.Source, line, maxMessage, fmt.Sprintf(format, args...))
-}
-
-func (r *reader) note(line int, format string, args ...any) {
-	if len(r.notes) == maxNotes {
-		r.moreNotes++
-		return
-	}
-	r.notes = append(r.notes, r.fault(line, format, args...).Error())
-}
-
-// shortName drops the domain, since the site sets its own. An address stays
-// whole, so that it is refused as a name under its own spelling.
-func shortName(host string) string {
-	name, _, _ := strings.Cut(host, ".")
-	if name == "" || looksLikeAddress(host) {
-		return host
-	}
-	return name
-}
-
-// looksLikeAddress is also true of a mistyped address, which must not pass for a name.
-func looksLikeAddress(text string) bool {
-	_, err := netip.ParseAddr(text)
-	return err == nil || strings.Trim(text, "0123456789.") == ""
+	r.fates = append(r.fates, fmt.Sprintf("%s: read as %s, for the columns %s", r.table.Source, format, strings.Join(r.table.Columns, ", ")))
+	r.noteUnreadMACs(text)
+	return r.renameOwnColumns()
 }

@@ -40,21 +40,34 @@ func readSwitchTable(r *reader, text string) error {
 
 func (r *reader) switchPorts(text string) (map[string]switchPort, error) {
 	ports := map[string]switchPort{}
+	var flagged, saysLearned bool
+	for row := range switchRows(text[:min(len(text), sniffLength)]) {
+		saysLearned = saysLearned || row.typed
+	}
 	for row := range switchRows(text) {
 		mac, err := racks.ParseMAC(row.mac)
+		r.accountFor(row.mac)
 		switch {
 		case !macSpelling.MatchString(row.mac):
 			// Without a port it is some other text, such as a version or a prompt.
 			if row.ports != nil {
-				return nil, r.fault(row.line, "%q is not a MAC address", row.mac)
+				r.bad(row.line, "%q is not a MAC address", row.mac)
 			}
-		case row.own, err != nil: // Well formed, so it is zero, broadcast or multicast.
+		case err != nil: // Well formed, so it is zero, broadcast or multicast.
+		case row.own:
+			r.note(row.line, "skipped %s: it is the switch's own, or behind a tunnel or filter", mac)
 		case len(row.ports) == 0:
 			r.note(row.line, "skipped %s: it has no port", mac)
 		case len(row.ports) > 1:
 			r.note(row.line, "skipped %s: it is on several ports, %s", mac, strings.Join(row.ports, " "))
+		case !row.knownLayout && saysLearned && !row.typed:
+			r.note(row.line, "skipped %s: unlike other rows, it is not marked as dynamic, static or learned", mac)
 		default:
 			name := row.ports[0]
+			if !row.knownLayout && !flagged {
+				flagged = true
+				r.note(row.line, "warning: the layout of this MAC table is not known; took %s for the port here, and read the other rows likewise: check the nodes", name)
+			}
 			if ports[name] == nil {
 				if len(ports) == racks.MaxNodes {
 					return nil, r.fault(row.line, "more than the limit of %d ports", racks.MaxNodes)

@@ -18,10 +18,22 @@ var (
 	// portName takes Gi1/0/7, Port-channel1, xe-0/0/3:0.0 and 1/1/30, but no bare number.
 	portName = regexp.MustCompile(`^(\d*[A-Za-z][A-Za-z-]*|\d+/[A-Za-z]?)\d+([/:.]\d+)*$`)
 	// notAPort marks the switch's own addresses, and those behind a tunnel or a filter.
-	notAPort  = regexp.MustCompile(`^(?i)(cpu|router|switch|self|drop|sup-eth.*|(vl|vlan|vlan-interface|irb\.|vx|vxlan|nve|vtep\.)\d.*)$`)
+	notAPort  = regexp.MustCompile(`^(?i)(cpu|router|switch|self|management|mgmt|system|internal|drop|sup-eth.*|(vl|vlan|vlan-interface|irb\.|vx|vxlan|nve|vtep\.)\d.*)$`)
 	entryType = regexp.MustCompile(`^(?i)(dynamic|static|learn|learned)$`)
 
-	heading         = regexp.MustCompile(`(?i)\b(mac|destination) addr.*\bport|\bvlan\s+mac\b`)
+	// knownHeading has the layouts that the tests have samples of.
+	knownHeading = regexp.MustCompile(`^(?i)(` + strings.Join([]string{
+		`vlan mac address type ((learn age|protocols) )?ports?`,    // Cisco IOS, Arista
+		`vlan mac address type age (secure ntfy ports|interfaces)`, // Cisco NX-OS, Juniper EX
+		`destination address address type vlan destination port`,   // old Cisco IOS
+		`vlan mac mac age logical`,                                 // Juniper
+		`mac address vlan type port`,                               // Aruba CX
+		`mac address vlan id state port`,                           // Comware
+		`mac address port vlan`,                                    // ProCurve
+		`vlan id mac address interface ifindex status`,             // FASTPATH
+	}, "|") + `)\b`)
+
+	heading         = regexp.MustCompile(`(?i)\b(mac|destination)[ -]addr.*\b(port|interface)|\bvlan\s+(id\s+)?mac\b`)
 	portFollowsMAC  = regexp.MustCompile(`(?i)mac address\s+(located on )?port`)
 	multicastStarts = regexp.MustCompile(`(?i)^\s*multicast (mac address table|entries)`)
 	multicastEnds   = regexp.MustCompile(`(?i)^\s*(mac address table|unicast entries)`)
@@ -31,11 +43,13 @@ var (
 
 // A switchRow is a line of a MAC table, outside its multicast part.
 type switchRow struct {
-	line    int
-	mac     string
-	ports   []string
-	own     bool // the switch's own address
-	certain bool // it could not be a line of an ethers file
+	line        int
+	mac         string
+	ports       []string
+	own         bool // the switch's own address
+	certain     bool // it could not be a line of an ethers file
+	typed       bool // it has an entryType
+	knownLayout bool
 }
 
 func isSwitchTable(text string) bool {
@@ -49,7 +63,7 @@ func isSwitchTable(text string) bool {
 
 func switchRows(text string) iter.Seq[switchRow] {
 	return func(yield func(switchRow) bool) {
-		var headed, portIsNext, multicast bool
+		var headed, knownLayout, portIsNext, multicast bool
 		for number := 1; text != ""; number++ {
 			var line string
 			line, text, _ = strings.Cut(text, "\n")
@@ -62,11 +76,13 @@ func switchRows(text string) iter.Seq[switchRow] {
 				isCSV := strings.ContainsAny(line, ",;")
 				if line = strings.Join(words, " "); !isCSV && heading.MatchString(line) {
 					headed, portIsNext = true, portFollowsMAC.MatchString(line)
+					knownLayout = knownHeading.MatchString(line)
 				}
 				multicast = multicastStarts.MatchString(line) || multicast && !multicastEnds.MatchString(line)
 			case !multicast:
 				after, procurve := words[at+1:], procurveMAC.MatchString(words[at])
 				row := switchRow{line: number, mac: words[at], ports: portsIn(after), own: slices.ContainsFunc(after, notAPort.MatchString)}
+				row.knownLayout, row.typed = knownLayout, slices.ContainsFunc(words, entryType.MatchString)
 				if (portIsNext || procurve) && len(after) > 0 {
 					row.ports = after[:1]
 				}

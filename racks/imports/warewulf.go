@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -18,26 +18,11 @@ var warewulfSign = regexp.MustCompile(`(?m)^"?(nodes|nodeprofiles)"?:[ \t]*([#{&
 
 const maxProfileName = 255
 
-// A warewulfEntry is a node or a profile of Warewulf 4.
-type warewulfEntry struct {
-	Profiles []string                  `yaml:"profiles"`
-	Primary  string                    `yaml:"primary network"`
-	Devices  map[string]warewulfDevice `yaml:"network devices"`
-}
-
-type warewulfDevice struct {
-	MAC  string `yaml:"hwaddr"`
-	IP   string `yaml:"ipaddr"`
-	Type string `yaml:"type"`
-	// Before "primary network", a device was marked by one of these.
-	Primary string `yaml:"primary"`
-	Default string `yaml:"default"`
-}
-
 // readWarewulf reads Warewulf 4's nodes.conf. Profiles become groups.
 func readWarewulf(r *reader, text string) error {
 	r.table.Columns = []string{"name", "mac", "ip", "groups"}
 	var file struct {
+		Version  yaml.Node                `yaml:"WW_INTERNAL"`
 		Profiles map[string]warewulfEntry `yaml:"nodeprofiles"`
 		Nodes    yaml.Node                `yaml:"nodes"` // keeps the order and the lines
 	}
@@ -57,62 +42,111 @@ func readWarewulf(r *reader, text string) error {
 	if file.Nodes.Kind != yaml.MappingNode && len(file.Nodes.Content) > 0 {
 		return r.fault(file.Nodes.Line, "nodes must map each node's name to its settings")
 	}
+	profiles, unread := &warewulfProfiles{entries: file.Profiles}, map[string]bool{}
 	for pair := range slices.Chunk(file.Nodes.Content, 2) {
 		name, line := pair[0].Value, pair[0].Line
-		var node warewulfEntry
-		if err := pair[1].Decode(&node); err != nil {
-			return r.yamlFault(err)
-		}
-		for _, profile := range slices.Backward(node.Profiles) {
-			node.Primary = cmp.Or(node.Primary, file.Profiles[profile].Primary)
-		}
-		device, err := node.bootDevice()
-		if err != nil {
-			return r.fault(line, "node %s: %v", name, err)
-		}
-		if device.MAC == "" {
-			r.note(line, "skipped node %s: its primary network device has no hwaddr", name)
+		var own warewulfEntry
+		if err := pair[1].Decode(&own); err != nil {
+			r.report(line, r.yamlFault(err))
 			continue
 		}
-		ip, _, _ := strings.Cut(device.IP, "/")
-		if err := r.add(line, shortName(name), device.MAC, ip, r.groupsFor(line, node.Profiles)); err != nil {
+		// The releases that write WW_INTERNAL give the default profile to a node that names none.
+		if len(own.Profiles) == 0 && !file.Version.IsZero() {
+			own.Profiles = []string{"default"}
+		}
+		node := profiles.resolve(own)
+		if profiles.work > maxProfileWork {
+			return r.fault(line, "with profiles written out, the nodes have more than the limit of %d settings", maxProfileWork)
+		}
+		if err := r.addWarewulfNode(line, name, node); err != nil {
 			return err
 		}
+		for setting := range node.Unread {
+			unread[setting] = true
+		}
+	}
+	if len(unread) > 0 {
+		r.note(file.Nodes.Line, "left out these settings: %s", strings.Join(racks.SortedKeys(unread), ", "))
 	}
 	return nil
 }
+
+func (r *reader) addWarewulfNode(line int, name string, node warewulfEntry) error {
+	for _, device := range node.Devices {
+		r.accountFor(device.MAC)
+	}
+	boot, err := r.bootDevice(line, name, node)
+	if err != nil {
+		r.bad(line, "node %s: %v", name, err)
+		return nil
+	}
+	if node.Devices[boot].MAC == "" {
+		r.note(line, "skipped node %s: its primary network device has no hwaddr", name)
+		return nil
+	}
+	if err := r.add(line, r.shortName(name), node.Devices[boot].MAC, node.Devices[boot].address(), r.groupsFor(line, node.Profiles)); err != nil {
+		return err
+	}
+	row := len(r.table.Rows) - 1
+	for _, other := range racks.SortedKeys(node.Devices) {
+		if device := node.Devices[other]; other != boot && device.IP != "" {
+			r.addAddresses(row, device.address())
+		} else if other != boot && device.MAC != "" {
+			r.note(line, "skipped the device %s of %s: it has no address, and the node does not boot from it", other, name)
+		}
+	}
+	if node.IPMI.IP == "" {
+		return nil
+	}
+	r.setCell(row, "bmc", node.IPMI.IP)
+	if node.IPMI.Password != "" {
+		r.setCell(row, PasswordColumn, node.IPMI.Password)
+	}
+	if user := node.IPMI.User; user != "" && user != r.Site.Power.User {
+		r.note(line, "the BMC of %s has the user %s, but the site's power.user is %s", name, user, r.Site.Power.User)
+	}
+	return nil
+}
+
+// yamlMismatch takes the decoder's message apart, since that names a Go type and quotes what may be a password.
+var yamlMismatch = regexp.MustCompile(`(?s)^line (\d+): cannot unmarshal .* into (\S+)$`)
 
 func (r *reader) yamlFault(err error) error {
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		err = errors.New(mismatch.Errors[0])
 	}
-	return fmt.Errorf("%s: as Warewulf's nodes.conf: %.*s", r.table.Source, maxMessage, err)
+	match := yamlMismatch.FindStringSubmatch(err.Error())
+	if match == nil {
+		return fmt.Errorf("%s: as Warewulf's nodes.conf: %.*s", r.table.Source, maxMessage, err)
+	}
+	line, _ := strconv.Atoi(match[1])
+	wanted := map[string]string{"string": "one value", "[]string": "a list"}[match[2]]
+	return r.fault(line, "Warewulf has %s here", cmp.Or(wanted, "keys with their values"))
 }
 
-// bootDevice picks the device that the node boots from, and does not guess between several.
-func (e warewulfEntry) bootDevice() (warewulfDevice, error) {
-	if device, ok := e.Devices[e.Primary]; ok {
-		return device, nil
-	}
-	var candidates []string
-	for _, name := range slices.Sorted(maps.Keys(e.Devices)) {
-		device := e.Devices[name]
-		if mark := strings.ToLower(cmp.Or(device.Primary, device.Default)); mark == "true" || mark == "yes" {
-			return device, nil
-		}
-		if name == "default" || device.MAC != "" && !strings.EqualFold(device.Type, "infiniband") {
-			candidates = append(candidates, name)
+// bootDevice names the device that the node boots from, and does not guess between several.
+func (r *reader) bootDevice(line int, name string, node warewulfEntry) (string, error) {
+	var cards, onNetwork []string
+	for _, key := range racks.SortedKeys(node.Devices) {
+		if device := node.Devices[key]; device.MAC != "" && !strings.EqualFold(device.Type, "infiniband") {
+			cards = append(cards, key)
+			if r.isOnSiteNetwork(device.address()) {
+				onNetwork = append(onNetwork, key)
+			}
 		}
 	}
-	switch {
-	case len(candidates) == 0:
-		return warewulfDevice{}, nil
-	case len(candidates) == 1:
-		return e.Devices[candidates[0]], nil
-	case slices.Contains(candidates, "default"):
-		return e.Devices["default"], nil
+	switch primary := node.primaryDevice(); {
+	case primary != "" && len(onNetwork) == 1 && r.isElsewhere(node.Devices[primary].address()):
+		r.note(line, "%s boots from its device %s, since %s is not on the site's network", name, onNetwork[0], primary)
+		return onNetwork[0], nil
+	case primary != "" || len(cards) == 0:
+		return primary, nil
+	case len(cards) == 1:
+		return cards[0], nil
+	case len(onNetwork) == 1:
+		return onNetwork[0], nil
 	}
-	return warewulfDevice{}, fmt.Errorf(`set "primary network" to the one of %s that it boots from`, strings.Join(candidates, ", "))
+	return "", fmt.Errorf(`set "primary network" to the one of %s that it boots from`, strings.Join(cards, ", "))
 }
 
 func (r *reader) groupsFor(line int, profiles []string) string {

@@ -141,6 +141,10 @@ func TestCostlyImports(t *testing.T) {
 	checkImports(t, append(costlyTables[:1:1], []costlyFile{
 		{"the most cells", "mac," + list("c%d", ",", 18) + "\n", "020000§" + strings.Repeat(",some more", 18) + "\n", "", 100_000, "added 100000 nodes"},
 
+		{"bad rows", "mac\n", "x,y\n", "", 0, "more, past the limit of 1000"},
+		{"bad cells", "mac,rack\n", "x§," + strings.Repeat("y", 300) + "\n", "", 100_000, "found 200000 faults"},
+		{"rows in comments", "asset,mac\n", "# §,020000§\n", "", 499_000, "lists no nodes"},
+
 		{"dhcpd words", host, "a ", "", 0, ":2: the statement is past the limit"},
 		{"dhcpd word", host, "\x01", "", 0, ":2: the statement is past the limit"},
 		{"dhcpd braces", host, "{", "", 0, ":2: braces are nested more than"},
@@ -153,12 +157,13 @@ func TestCostlyImports(t *testing.T) {
 		{"YAML items", "nodes: {}\nother: [", "a,", "]", 0, "limit of 750000 keys and list items"},
 		{"the most YAML", "nodes: {}\nother: [", `"":a,`, "]", 749_000, "lists no nodes"},
 		{"YAML comments", "nodes: {}\n", "  # a comment of some length here \n", "", 0, "lists no nodes"},
-		{"YAML text", "nodes:\n  n1:\n    profiles: ", "a ", "", 0, "line 3: cannot unmarshal"},
+		{"YAML text", "nodes:\n  n1:\n    profiles: ", "a ", "", 0, ":3: Warewulf has a list here"},
 		{"YAML tags", "%TAG ! " + strings.Repeat("x", 200_000) + "\n---\nnodes:\n", "- !a b\n", "", 700_000, ":1: a %TAG directive"},
 		{"YAML nesting", "nodes: {}\nother: ", "[", strings.Repeat("]", 9000), 9000, ":2: nested more than the limit of 32"},
 		{"YAML alias loop", "nodes: &a\n", "  n1: *a\n", "", 1, ":2: nested more than"},
 		{"YAML aliases", "a: &a [" + list("p%d", ",", 20_000) + "]\nnodes:\n", "  n§: {profiles: *a}\n", "", 20_000, "with aliases written out"},
 		{"YAML aliases of text", "a: &a " + strings.Repeat("x", 4000) + "\nnodes:\n  n1:\n    profiles: [", "*a,", "]", 700_000, "with aliases written out"},
+		{"YAML profiles", "nodeprofiles:\n  a: {profiles: [" + list("p%d", ",", 20_000) + "]}\nnodes:\n", "  n§: {profiles: [a]}\n", "", 20_000, "with profiles written out"},
 		{"YAML keys", "nodes:\n  n1:\n", "    k§: 1\n", "", 300_000, ":3: more than the limit of 500 keys"},
 		{"YAML repeated keys", "nodeprofiles:\n", "  a: {}\n", "", 10_000, `:3: the key "a" is on line 2 already`},
 	}...))

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,30 +45,17 @@ func (e Editor) AddNodes(ctx context.Context, table *racks.Table, rack int, save
 			return checkImages(site, added)
 		},
 		Saved: func() error {
-			if len(added) == 1 {
-				e.Say("added %s at %s", added[0].Name, added[0].IP)
-			} else {
-				e.Say("added %d nodes: %s", len(added), racks.Fold(added))
-			}
+			e.Say("added %s", describeAdded(added))
 			return saved(racks.Names(added))
 		},
 	})
 }
 
-// ImportNodes is AddNodes for a file in any format of the package imports.
-func (e Editor) ImportNodes(ctx context.Context, path string, rack int, saved func(names []string) error) error {
-	text, err := racks.ReadText(path)
-	if err != nil {
-		return err
+func describeAdded(nodes []*racks.Node) string {
+	if len(nodes) == 1 {
+		return fmt.Sprintf("%s at %s", nodes[0].Name, nodes[0].IP)
 	}
-	table, notes, err := imports.Read(path, text)
-	for _, skipped := range notes {
-		e.Say("%s", skipped)
-	}
-	if err != nil {
-		return err
-	}
-	return e.AddNodes(ctx, table, rack, saved)
+	return fmt.Sprintf("%d nodes: %s", len(nodes), racks.Fold(nodes))
 }
 
 // RemoveNodes takes the sets' nodes out of the site.
@@ -87,16 +75,28 @@ func (e Editor) RemoveNodes(ctx context.Context, sets []string) error {
 }
 
 // Cell is a value for a column of nodes.csv.
-type Cell struct{ Column, Value string }
+type Cell struct {
+	Column, Value string
+	// Sign is '+' or '-' if the value's items join or leave those in the cell.
+	Sign byte
+}
 
-// ParseCell reads KEY=VALUE.
+// ParseCell reads KEY=VALUE, and for a column that holds a list, KEY+=VALUE and KEY-=VALUE.
 func ParseCell(pair string) (Cell, error) {
 	key, value, found := strings.Cut(pair, "=")
-	column := racks.ColumnName(key)
-	if !found || column == "" || strings.ContainsAny(column, "\r\n") {
-		return Cell{}, fmt.Errorf("%q is not KEY=VALUE", pair)
+	cell := Cell{Value: value}
+	if key = strings.TrimSpace(key); strings.HasSuffix(key, "+") || strings.HasSuffix(key, "-") {
+		key, cell.Sign = key[:len(key)-1], key[len(key)-1]
 	}
-	return Cell{column, value}, nil
+	switch cell.Column = racks.ColumnName(key); {
+	case !found || cell.Column == "" || strings.ContainsAny(cell.Column, "\r\n"):
+		return Cell{}, fmt.Errorf("%q is not KEY=VALUE", pair)
+	case cell.Sign != 0 && !slices.Contains(racks.ListColumns, cell.Column):
+		return Cell{}, fmt.Errorf("%c= is for the columns %s, and %q is neither", cell.Sign, strings.Join(racks.ListColumns, " and "), key)
+	case cell.Sign != 0 && strings.TrimSpace(value) == "":
+		return Cell{}, fmt.Errorf("%q needs a value after the =", pair)
+	}
+	return cell, nil
 }
 
 // SetCells changes columns of the set's nodes. Setting the image of a node in an unfinished upgrade needs Force.
@@ -121,16 +121,42 @@ func (e Editor) setCells(site *racks.Site, set string, cells []Cell) error {
 		return err
 	}
 	for _, cell := range cells {
-		if i := slices.IndexFunc(site.Columns, func(known string) bool { return strings.EqualFold(known, cell.Column) }); i >= 0 {
-			cell.Column = site.Columns[i]
-		} else if cell.Value != "" {
-			e.Say("%s gets the new column %q", racks.NodesFile, cell.Column)
+		cell.Column = site.SpellColumn(cell.Column)
+		e.warnOfColumn(site, cell)
+		switch cell.Sign {
+		case '+':
+			err = site.AddItems(nodes, cell.Column, cell.Value)
+		case '-':
+			var absent []string
+			if absent, err = site.RemoveItems(nodes, cell.Column, cell.Value); len(absent) > 0 {
+				e.Say("warning: none of the nodes had %s in %s", strings.Join(absent, " or "), cell.Column)
+			}
+		default:
+			err = site.SetCell(nodes, cell.Column, cell.Value)
 		}
-		if err := site.SetCell(nodes, cell.Column, cell.Value); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return checkImages(site, nodes)
+}
+
+func (e Editor) warnOfColumn(site *racks.Site, cell Cell) {
+	isNew := !slices.Contains(site.Columns, cell.Column)
+	if isNew && cell.Value != "" {
+		e.Say("%s gets the new column %q", racks.NodesFile, cell.Column)
+	}
+	if site.ReadsColumn(cell.Column) {
+		return
+	}
+	switch near := cmp.Or(site.NearColumn(cell.Column), imports.Meaning(cell.Column)); {
+	case racks.NamesPassword(cell.Column) && cell.Value != "":
+		e.Say("warning: every user can read %s, and muster does not use %q; give a BMC's password to `muster power password`", racks.NodesFile, cell.Column)
+	case cell.Column == "role":
+		e.Say("warning: muster does not use the column role; a node has the role of its groups, as set in %s", racks.SettingsFile)
+	case isNew && near != "":
+		e.Say("warning: muster does not use the column %q; did you mean %s?", cell.Column, near)
+	}
 }
 
 func checkImages(site *racks.Site, nodes []*racks.Node) error {

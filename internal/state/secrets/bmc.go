@@ -41,11 +41,19 @@ func isPassword(text string) bool {
 	return text != "" && len(text) <= maxPassword && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
-// SetBMCPassword keeps the password of the nodes' BMCs, or with no nodes, of all that have none of their own.
-func SetBMCPassword(site *racks.Site, nodes []*racks.Node, password string) error {
+// CheckBMCPassword refuses a password that the nodes' BMCs cannot have. The error does not quote it.
+func CheckBMCPassword(password string, nodes ...*racks.Node) error {
 	if !isPassword(password) {
 		return fmt.Errorf("a BMC's password is 1 to %d ASCII characters, with no space", maxPassword)
 	}
+	if len(password) > maxIPMIPassword && slices.ContainsFunc(nodes, func(node *racks.Node) bool { return node.Power.HasIPMI() }) {
+		return fmt.Errorf("IPMI takes a password of at most %d characters", maxIPMIPassword)
+	}
+	return nil
+}
+
+// SetBMCPassword keeps the password of the nodes' BMCs, or with no nodes, of all that have none of their own.
+func SetBMCPassword(site *racks.Site, nodes []*racks.Node, password string) error {
 	names, err := fileNames(site, nodes)
 	if err != nil {
 		return err
@@ -53,9 +61,18 @@ func SetBMCPassword(site *racks.Site, nodes []*racks.Node, password string) erro
 	if len(nodes) == 0 {
 		nodes, names = site.Nodes, []string{commonPassword}
 	}
-	if len(password) > maxIPMIPassword && slices.ContainsFunc(nodes, func(node *racks.Node) bool { return node.Power.HasIPMI() }) {
-		return fmt.Errorf("IPMI takes a password of at most %d characters", maxIPMIPassword)
+	if err := CheckBMCPassword(password, nodes...); err != nil {
+		return err
 	}
+	files := make(map[string]string, len(names))
+	for _, name := range names {
+		files[name] = password
+	}
+	return writeBMCPasswords(site, files)
+}
+
+// writeBMCPasswords takes the passwords by the names of their files.
+func writeBMCPasswords(site *racks.Site, files map[string]string) error {
 	dir := site.State.BMCPasswords()
 	if err := errors.Join(os.MkdirAll(site.State.Private, 0o755), os.MkdirAll(dir, 0o700)); err != nil {
 		return err
@@ -65,7 +82,7 @@ func SetBMCPassword(site *racks.Site, nodes []*racks.Node, password string) erro
 		return err
 	}
 	defer unlock()
-	for _, name := range names {
+	for name, password := range files {
 		if err := state.ReplaceFile(site.State.BMCPasswords(name), []byte(password), 0o600); err != nil {
 			return err
 		}
