@@ -94,6 +94,11 @@ func (s *Site) useSettings(text string) error {
 		line, _ := unknown.Errors[0].Position()
 		return fmt.Errorf("%s:%d: unknown setting %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
+	if err != nil {
+		if wrong := findWrongType(path, text); wrong != nil {
+			return wrong
+		}
+	}
 	if fault := (*toml.DecodeError)(nil); errors.As(err, &fault) {
 		line, _ := fault.Position()
 		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(fault.Error(), "toml: "))
