@@ -59,7 +59,7 @@ func gmond(site *racks.Site) (service.Service, error) {
 		},
 		Daemons:      []string{site.Platform.Gmond.Name},
 		Answers:      service.Answers("gmond", "tcp", netip.AddrPortFrom(loopback, gmondPort), nil),
-		NodeFiles:    []service.File{{Path: "/etc/local/gmond.conf", Data: gmondConfig(site, false)}},
+		NodeFiles:    []service.File{{Path: "/etc/local/gmond.conf", Data: gmondConfig(site, false), OnChange: service.Restart, NodeDaemon: "gmond"}},
 		NodeSettings: func(*racks.Profile) map[string]string { return map[string]string{"gmond_enable": "YES"} },
 	}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"muster/internal/ops/apply"
+	"muster/racks"
 )
 
 func init() { register(applyCommand) }
@@ -30,6 +31,11 @@ removed, replace secrets in use or remove a large part of the site is refused wh
 				options.Changes = os.Stdout
 			} else if !options.DryRun {
 				options.Changes = os.Stderr
+			}
+			if options.DryRun { // apply itself warns only when it changes things
+				if site, err := racks.Load(siteDir()); err == nil {
+					warnOfOverlays(site)
+				}
 			}
 			changed, err := apply.Apply(command.Context(), siteDir(), options)
 			switch {

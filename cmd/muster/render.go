@@ -22,6 +22,7 @@ func renderCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			warnOfOverlays(site)
 			count, err := apply.Render(site, system, args[0])
 			if err == nil {
 				note("wrote %d files under %s", count, args[0])

@@ -18,6 +18,7 @@ func statusCommand() *cobra.Command {
 		Use:   "status [SET...]",
 		Short: "Show each node's reachability, scheduler state, jobs and load",
 		Long: `Show the cluster on one screen, with like nodes folded together.
+Under the table are the running nodes that are behind the last apply, and need muster push or a boot.
 The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
 ` + probeHelp,
 		ValidArgsFunction: completeNodes,
@@ -26,12 +27,12 @@ The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
 			if err != nil {
 				return err
 			}
-			report := probe.collect(command.Context(), site, nodes, nodestate.AskUsual)
+			report := probe.collect(command.Context(), site, nodes, nodestate.AskUsual|nodestate.AskSettings)
 			if asJSON {
 				err = printJSON(report.Nodes)
 			} else {
 				rows, summary := report.Screen()
-				err = cmp.Or(printTable(rows), printLines([]string{summary}))
+				err = cmp.Or(printTable(rows), printLines(append(report.Behind(), summary)))
 			}
 			if report.NotProbed != nil {
 				// A site with neither daemon has no source that could fail.
@@ -40,7 +41,7 @@ The exit status is 1 if qmaster or Ganglia does not answer, or is not asked.
 				}
 				note("%v", report.NotProbed)
 			}
-			return errors.Join(err, report.SchedulerErr, report.GangliaErr, report.OffErr)
+			return errors.Join(err, report.SchedulerErr, report.GangliaErr, report.OffErr, report.SettingsErr)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")

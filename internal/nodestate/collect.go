@@ -8,6 +8,7 @@ import (
 
 	ganglia "muster/ganglia-freebsd"
 	"muster/internal/state/poweroff"
+	"muster/netboot-image/nodeconf"
 	"muster/racks"
 	sge "muster/sge-port"
 )
@@ -17,15 +18,16 @@ type Sources uint
 
 // The sources, each with its cost.
 const (
-	AskPorts   Sources = 1 << iota // two connections to each node
-	AskOff                         // a file, and a connection to each node in it
-	AskQueues                      // one qstat
-	AskReasons                     // with AskQueues: a file, and one qhost if a node is in alarm
-	AskSensors                     // one qhost
-	AskGanglia                     // one connection to the head's gmond
-	AskPower                       // with AskPorts: the BMC or controller of each node that is not reachable
+	AskPorts    Sources = 1 << iota // two connections to each node
+	AskOff                          // a file, and a connection to each node in it
+	AskQueues                       // one qstat
+	AskReasons                      // with AskQueues: a file, and one qhost if a node is in alarm
+	AskSensors                      // one qhost
+	AskGanglia                      // one connection to the head's gmond
+	AskPower                        // with AskPorts: the BMC or controller of each node that is not reachable
+	AskSettings                     // with AskPorts: a file for each /24, and the first line from each sshd
 
-	// AskUsual is what `muster status` shows. It needs no privilege.
+	// AskUsual is what `muster status` shows, beside AskSettings. It needs no privilege.
 	AskUsual = AskPorts | AskOff | AskQueues | AskReasons | AskGanglia
 )
 
@@ -35,6 +37,7 @@ type Report struct {
 	Waiting                  []sge.Job
 	SchedulerErr, GangliaErr error
 	OffErr                   error // the marks cannot be read, so no node counts as off
+	SettingsErr              error // what nodes should have cannot be read
 	NotProbed                error // why nothing was asked; see Unprobed
 
 	clearErr error // stale marks could not be removed
@@ -62,12 +65,17 @@ func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node, sources
 	if asks(AskOff) {
 		marks, report.OffErr = poweroff.Read(site)
 	}
+	var stamps map[string]nodeconf.Stamp
+	if asks(AskSettings) {
+		stamps, report.SettingsErr = nodeconf.ReadStamps(site)
+	}
 	probeEach(nodes, func(i int, node *racks.Node) {
 		state := &report.Nodes[i]
 		if _, marked := marks[node.Name]; marked || asks(AskPorts) {
-			state.ports = probePorts(ctx, node)
+			state.ports = probePorts(ctx, node, asks(AskSettings))
 			state.Probed, state.Reachable = true, state.ports.ssh
 		}
+		state.Settings = SettingsOf(lagOf(ctx, state.ports, stamps[node.Name]))
 	})
 	if asks(AskPower) {
 		report.addPower(ctx, site, nodes)

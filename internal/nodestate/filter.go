@@ -9,7 +9,7 @@ import (
 )
 
 // States are the words that select nodes. A node is in several.
-var States = []string{Reachable, Unreachable, Off, Down, Idle, Busy, Drained, Alarm, Error, ExecdDown, Absent, Unknown, Unmonitored, Login, Storage}
+var States = []string{Reachable, Unreachable, Off, Down, Idle, Busy, Drained, Alarm, Error, ExecdDown, Absent, Unknown, Unmonitored, Login, Storage, Current, NeedsPush, NeedsBoot}
 
 // Filter selects the nodes that are in one state of each of its lists.
 type Filter [][]string
@@ -38,6 +38,8 @@ func (f Filter) Sources() (sources Sources) {
 			sources |= AskPorts | AskOff
 		case Unmonitored:
 			sources |= AskGanglia
+		case Current, NeedsPush, NeedsBoot:
+			sources |= AskPorts | AskSettings
 		default:
 			sources |= AskPorts | AskQueues | AskReasons
 		}
@@ -80,6 +82,10 @@ func (r Report) is(node Node, word string) (bool, error) {
 		return node.Summary == Unreachable, r.OffErr
 	case Unmonitored:
 		return node.Load == nil, r.GangliaErr
+	case NeedsPush:
+		return node.NeedsPush, r.SettingsErr
+	case Current, NeedsBoot:
+		return node.Settings.State == word, r.SettingsErr
 	case Unknown:
 		return node.Scheduler == word, nil
 	}

@@ -52,6 +52,7 @@ type Node struct {
 	Summary      string         `json:"summary"`
 	Off          *poweroff.Mark `json:"off"` // nil unless it is off on purpose
 	RunningImage string         `json:"running_image,omitempty"`
+	Settings
 
 	Queue   Queue        `json:"-"`
 	Sensor  *Sensor      `json:"-"` // nil if it does not report

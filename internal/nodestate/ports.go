@@ -23,13 +23,23 @@ const (
 
 // ports is what a node's ports show.
 type ports struct {
-	alive      bool // its kernel answers, if only to refuse
-	ssh, execd bool
+	alive       bool // its kernel answers, if only to refuse
+	ssh, execd  bool
+	versionLine string // sshd's, if asked for
 }
 
-func probePorts(ctx context.Context, node *racks.Node) ports {
-	err := service.Listening(node.IP, sshPort)(ctx)
-	return ports{alive: showsLife(err), ssh: err == nil, execd: err == nil && service.Listening(node.IP, sge.ExecdPort)(ctx) == nil}
+func probePorts(ctx context.Context, node *racks.Node, withVersion bool) ports {
+	connection, err := service.Dial(ctx, node.IP, sshPort)
+	if err != nil {
+		return ports{alive: showsLife(err)}
+	}
+	found := ports{alive: true, ssh: true}
+	if withVersion {
+		found.versionLine = readVersionLine(connection)
+	}
+	_ = connection.Close()
+	found.execd = service.Listening(node.IP, sge.ExecdPort)(ctx) == nil
+	return found
 }
 
 func showsLife(err error) bool { return err == nil || errors.Is(err, syscall.ECONNREFUSED) }

@@ -1,75 +1,103 @@
-// Package nodeconf renders the directory from which nodes take their settings while
-// they boot, so that no setting needs a new image. configure.sh describes its layout.
+// Package nodeconf renders the directory from which nodes take their settings, while they boot
+// and at a push, so that no setting needs a new image. configure.sh describes its layout.
 package nodeconf
 
 import (
-	"crypto/sha256"
-	_ "embed"
+	"embed"
 	"fmt"
-	"maps"
+	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 
 	"muster/internal/service"
 	"muster/racks"
 )
 
-//go:embed configure.sh
-var configureScript []byte
+var (
+	//go:embed configure.sh
+	configureScript []byte
+	//go:embed lib
+	library embed.FS
+)
 
 // Definitions declares this directory's services. A node that has its settings may log in, and mount and use its users' homes.
 var Definitions = []service.Definition{{
 	Name: service.NodeSettings, After: []string{service.Hosts, service.SSH, service.Users, service.Images}, Gathers: true, Render: render,
 }}
 
+// generatedFiles are those that configure writes itself.
+var generatedFiles = []service.File{{Path: "/etc/rc.conf.local"}, {Path: "/etc/fstab"}, {Path: "/etc/ssh/ssh_host_ed25519_key"}}
+
 // render gathers what the other services want on nodes. After a fault in an overlay it lacks them all, and has everything else.
 func render(in service.Input) (service.Service, error) {
 	site, keys, others := in.Site, in.Secrets, in.Others
 	dir := site.State.NodeConf()
-	files, err := overlayFiles(site, filepath.Join(dir, "overlays"))
+	files, err := scriptFiles(dir)
 	if err != nil {
-		files = nil
+		return service.Service{}, err
 	}
-	files = append(files, service.File{Path: filepath.Join(dir, "configure"), Data: configureScript})
 	common := append(nameFiles(site), nfsIdentity)
 	for _, other := range others {
 		common = append(common, other.NodeFiles...)
 	}
 	for _, file := range common {
-		file.Path = filepath.Join(dir, "common", strings.TrimPrefix(file.Path, "/etc"))
-		files = append(files, file)
+		files = append(files, service.File{Path: filepath.Join(dir, "common", strings.TrimPrefix(file.Path, "/etc")), Data: file.Data, Mode: file.Mode})
 	}
-
-	profiles, tables, ownSettings := map[*racks.Profile]string{}, map[string][]byte{}, map[string][]byte{}
+	profiles, commonRules, commonDigest := map[*racks.Profile]*profile{}, rulesOf(common), digestOfFiles(common)
 	for _, node := range site.Nodes {
-		profile := node.Profile
-		if profiles[profile] == "" {
-			profiles[profile] = fmt.Sprintf("%x", sha256.Sum256([]byte(profile.Key)))[:12]
-			files = append(files, profileFiles(site, profile, others, filepath.Join(dir, "profiles", profiles[profile]))...)
-		}
-		address := node.IP.String()
-		subnet := address[:strings.LastIndexByte(address, '.')]
-		tables[subnet] = fmt.Appendf(tables[subnet], "%s %s %s %s\n", address, node.Name, profiles[profile], keys.HostKey(node.Name).Private)
-		if lines := appendOwnSettings(ownSettings[subnet], node, address, others); lines != nil {
-			ownSettings[subnet] = lines
+		if profiles[node.Profile] == nil {
+			profiles[node.Profile] = newProfile(site, node.Profile, others, commonRules, commonDigest)
+			files = append(files, profiles[node.Profile].files...)
 		}
 	}
-	for _, subnet := range racks.SortedKeys(ownSettings) {
-		files = append(files, service.File{Path: filepath.Join(dir, "settings", subnet), Data: ownSettings[subnet]})
+	overlayFiles, overlays, errOverlays := renderOverlays(site, dir, common, profiles)
+
+	oldStamps, _ := ReadStamps(site) // what cannot be read is written anew
+	nodes, settings, stamps := map[string][]byte{}, map[string][]byte{}, map[string][]byte{}
+	for i, node := range site.Nodes {
+		address, key := node.IP.String(), keys.HostKey(node.Name).Private
+		subnet, own := subnetOf(address), ownSettings(node, address, others)
+		nodes[subnet] = fmt.Appendf(nodes[subnet], "%s %s %s %s\n", address, node.Name, profiles[node.Profile].name, key)
+		if own != nil {
+			settings[subnet] = append(settings[subnet], own...)
+		}
+		var digests *overlayDigests
+		if errOverlays == nil {
+			digests = &overlays[i]
+		}
+		stamps[subnet] = appendStamp(stamps[subnet], node, address, profiles[node.Profile], own, []byte(key), digests, oldStamps[node.Name])
 	}
-	// The tables come last, so that a booting node is never sent to a profile that is not there yet.
-	for _, subnet := range racks.SortedKeys(tables) {
-		files = append(files, service.File{Path: filepath.Join(dir, "nodes", subnet), Data: tables[subnet], Mode: 0o600})
-	}
-	rendered := service.Service{Files: files, Spares: site.State.Health()}
-	if err != nil {
-		rendered.Omitted = map[string]error{"overlays": err}
+	// A booting node is never sent to a profile that is not there yet, and a stamp never promises what is not.
+	rendered := service.Service{Spares: site.State.Health(), Files: slices.Concat(files, overlayFiles,
+		tableFiles(filepath.Join(dir, "settings"), settings, 0), tableFiles(filepath.Join(dir, "nodes"), nodes, 0o600), tableFiles(filepath.Join(dir, "stamps"), stamps, 0))}
+	if errOverlays != nil {
+		rendered.Omitted = map[string]error{"overlays": errOverlays}
 	} else if !in.Incomplete { // else nodes keep the files of what could not be rendered
 		rendered.Owns = dir
 	}
 	return rendered, nil
+}
+
+func scriptFiles(dir string) (files []service.File, err error) {
+	names, err := fs.Glob(library, "lib/*")
+	for _, name := range names {
+		data, err := library.ReadFile(name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, service.File{Path: filepath.Join(dir, name), Data: data})
+	}
+	return append(files, service.File{Path: filepath.Join(dir, "configure"), Data: configureScript}), err
+}
+
+func subnetOf(address string) string { return address[:strings.LastIndexByte(address, '.')] }
+
+func tableFiles(dir string, bySubnet map[string][]byte, mode fs.FileMode) (files []service.File) {
+	for _, subnet := range racks.SortedKeys(bySubnet) {
+		files = append(files, service.File{Path: filepath.Join(dir, subnet), Data: bySubnet[subnet], Mode: mode})
+	}
+	return files
 }
 
 func nameFiles(site *racks.Site) []service.File {
@@ -80,47 +108,14 @@ func nameFiles(site *racks.Site) []service.File {
 	}
 }
 
-func profileFiles(site *racks.Site, profile *racks.Profile, others []service.Service, dir string) []service.File {
-	settings := lockdSettings(site, profile)
-	if site.Network.Gateway.IsValid() {
-		settings["defaultrouter"] = site.Network.Gateway.String()
-	}
-	for _, other := range others {
-		if other.NodeSettings != nil {
-			maps.Copy(settings, other.NodeSettings(profile))
-		}
-	}
-	files := []service.File{
-		{Path: filepath.Join(dir, "rc.conf"), Data: []byte(rcConf(settings))},
-		{Path: filepath.Join(dir, "fstab"), Data: fstab(site, profile)},
-		{Path: filepath.Join(dir, "overlays"), Data: []byte(strings.Join(append([]string{"all"}, profile.Groups...), "\n") + "\n")},
-	}
-	for _, other := range others {
-		if other.ProfileFiles == nil {
-			continue
-		}
-		for _, file := range other.ProfileFiles(profile) {
-			files = append(files, service.File{Path: filepath.Join(dir, file.Path), Data: file.Data, Mode: file.Mode})
-		}
-	}
-	return files
-}
-
-func rcConf(settings map[string]string) (text string) {
-	for _, name := range racks.SortedKeys(settings) {
-		text += name + "=" + shellescape.Quote(settings[name]) + "\n"
-	}
-	return text
-}
-
-// appendOwnSettings adds a node's own lines of rc.conf to its subnet's table, each behind its address.
-func appendOwnSettings(table []byte, node *racks.Node, address string, others []service.Service) []byte {
+// ownSettings gives a node's own lines of rc.conf, each behind its address.
+func ownSettings(node *racks.Node, address string, others []service.Service) (lines []byte) {
 	for i := range others {
 		if settings := others[i].NodeOwnSettings; settings != nil {
 			for line := range strings.Lines(rcConf(settings(node))) {
-				table = fmt.Appendf(table, "%s %s", address, line)
+				lines = append(append(append(lines, address...), ' '), line...)
 			}
 		}
 	}
-	return table
+	return lines
 }

@@ -37,8 +37,6 @@ var (
 	rsyslogNodes string
 	//go:embed unit.tmpl
 	unit string
-	//go:embed syslog.sh
-	syslogHook []byte
 )
 
 func gathers(site *racks.Site) bool {
@@ -68,8 +66,7 @@ func gather(site *racks.Site) (service.Service, error) {
 			return listens(netip.AddrPortFrom(site.Network.Head, Port))
 		},
 		NodeFiles: []service.File{
-			{Path: "/etc/syslog.d/muster.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, site.Network.Head, Port)},
-			{Path: "/etc/muster/configure.d/syslog.sh", Data: syslogHook},
+			{Path: "/etc/syslog.d/muster.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, site.Network.Head, Port), OnChange: service.Reload, NodeDaemon: "syslogd"},
 		},
 	}
 	if site.Platform.Name == "freebsd" {

@@ -36,7 +36,7 @@ func render(site *racks.Site) (service.Service, error) {
 		Files:   []service.File{config},
 		Daemons: []string{platform.NTP.Name},
 		NodeFiles: []service.File{
-			{Path: "/etc/ntp.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, network.Head)},
+			{Path: "/etc/ntp.conf", Data: fmt.Appendf([]byte(service.Banner), nodeConfig, network.Head), OnChange: service.Restart, NodeDaemon: "ntpd"},
 			{Path: "/etc/muster/configure.d/clock.sh", Data: clockHook},
 		},
 		// ntpd takes some seconds to step the clock, so rc.d/ntpdate sets it before execd starts.

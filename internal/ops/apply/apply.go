@@ -13,6 +13,7 @@ import (
 	"muster/internal/service"
 	"muster/internal/state/history"
 	"muster/internal/state/secrets"
+	"muster/netboot-image/nodeconf"
 	"muster/racks"
 	"muster/services"
 	"muster/services/accounts"
@@ -75,6 +76,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	}
 	r.warn(service.LoaderWarnings(site))
 	r.warn(accounts.Warnings(site))
+	r.warn(nodeconf.Warnings(site))
 	if err := accounts.CheckUsers(ctx, site); err != nil {
 		return false, err
 	}

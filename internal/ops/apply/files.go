@@ -21,8 +21,9 @@ import (
 // change is a file whose Data, whole, is to replace old.
 type change struct {
 	service.File
-	old     []byte
-	existed bool
+	old      []byte
+	existed  bool
+	obstacle string // what must go first, if anything
 }
 
 func (c change) action() service.Action {
@@ -46,7 +47,7 @@ func uncommented(text []byte) (lines []string) {
 
 // updateFiles also says whether the files are now all old or all new.
 func (r *run) updateFiles(ctx context.Context, wanted services.Step, report func(string)) (whole bool, err error) {
-	changes, err := findChanges(wanted.Files)
+	changes, err := findChanges(wanted)
 	if err != nil {
 		return true, err
 	}
@@ -69,15 +70,17 @@ func (r *run) updateFiles(ctx context.Context, wanted services.Step, report func
 	return true, r.prune(wanted, report)
 }
 
-func findChanges(files []service.File) (changes []change, err error) {
-	for _, file := range files {
+func findChanges(wanted services.Step) (changes []change, err error) {
+	for _, file := range wanted.Files {
 		c := change{File: file}
 		info, err := os.Stat(file.Path)
 		if c.existed = err == nil; c.existed {
 			c.old, err = os.ReadFile(file.Path)
 		}
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
+			if c.obstacle, c.existed = obstacle(wanted, file.Path), false; c.obstacle == "" {
+				return nil, err
+			}
 		}
 		if file.Share != service.Whole {
 			if c.Data, err = withBlock(c.old, file); err != nil {
@@ -146,6 +149,11 @@ func (r *run) swap(wanted services.Step, changes []change) error {
 	for _, c := range changes {
 		if err := r.keepOriginal(c); err != nil {
 			return err
+		}
+		if c.obstacle != "" && obstacle(wanted, c.Path) != "" { // an earlier file may have cleared the way
+			if err := os.RemoveAll(c.obstacle); err != nil {
+				return err
+			}
 		}
 		if target, err := filepath.EvalSymlinks(c.Path); err == nil {
 			c.Path = target

@@ -65,7 +65,7 @@ func TestFailuresAndModes(t *testing.T) {
 			lab.Is(t, "umask "+umask+`; rm -rf /run/draft*; export MUSTER_SITE=/run/draft
 				muster init --name d --network 10.9.0.0/16 --head 10.9.0.1 2>/dev/null; muster render /run/draft.out 2>/dev/null
 				stat -L -c %a /run/draft /run/draft/nodes.csv /run/draft.state /run/draft.state/secrets /run/draft.out/etc | xargs`, "755 644 755 700 755")
-			node.Is(t, "cd /etc; stat -c %a . new new/.open 'new/a b' private private/key | xargs", "755 755 664 644 700 600")
+			node.Is(t, "cd /etc; stat -c %a . new new/.open 'new/a b' private private/key | xargs", "755 700 664 644 700 600")
 		}
 	})
 	t.Run("an image is the same under any umask", func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"muster/internal/service"
 	"muster/internal/state"
@@ -23,6 +24,10 @@ func modes(site *racks.Site, wanted services.Plan) services.Step {
 		all := wantedModes(site, wanted)
 		for _, path := range racks.SortedKeys(all) {
 			info, err := os.Stat(path)
+			// A file or directory of an overlay's may be about to become the other; see obstacle.
+			if errors.Is(err, syscall.ENOTDIR) || (err == nil && !info.IsDir() && state.Within(path, site.State.NodeConf())) {
+				continue
+			}
 			if err == nil && info.Mode().Perm() != all[path] {
 				report(fmt.Sprintf("give %s mode %04o", path, all[path]))
 				if !dryRun {

@@ -22,18 +22,24 @@ var ErrFailed = errors.New("some running nodes did not take their settings")
 // Outcome has a result for each node of a push.
 type Outcome []fanout.Result
 
-// Settings pushes to the nodes. An error is a fault on the head; a node's own is in the Outcome.
+// Settings pushes to the nodes, and runs their hooks even if nothing has changed.
+// An error is a fault on the head; a node's own is in the Outcome.
 func Settings(ctx context.Context, site *racks.Site, nodes []*racks.Node) (outcome Outcome, err error) {
+	outputs, err := fetch(ctx, site, nodes, "all")
+	for _, output := range outputs {
+		outcome = append(outcome, output.Result)
+	}
+	return outcome, err
+}
+
+// fetch runs configure on the nodes, with MUSTER_PUSH set to the mode.
+func fetch(ctx context.Context, site *racks.Site, nodes []*racks.Node, mode string) ([]fanout.Output, error) {
 	if len(nodes) == 0 {
 		return nil, nil
 	}
 	options := fanout.AsRoot(site)
 	options.Fanout, options.CommandTimeout = nodesAtOnce, timeLimit
-	outputs, err := fanout.Gather(ctx, fanout.Targets(nodes), fetchCommand, options)
-	for _, output := range outputs {
-		outcome = append(outcome, output.Result)
-	}
-	return outcome, err
+	return fanout.Gather(ctx, fanout.Targets(nodes), "exec env MUSTER_PUSH="+mode+" "+fetchCommand, options)
 }
 
 // Missed describes the nodes that did not take their settings, a line for each cause.

@@ -39,3 +39,10 @@ func maskPEM(text string) string {
 		return "<PEM " + strings.ToLower(pemBlock.FindStringSubmatch(block)[1]) + ">"
 	})
 }
+
+var stampDigests = regexp.MustCompile(`\bset=[0-9a-f]{8},ovl=[0-9a-f]+`)
+
+// maskStamps hides the digests of a node's files, which change with every service's.
+func maskStamps(text string) string {
+	return stampDigests.ReplaceAllString(text, "<digests of its files>")
+}

@@ -47,7 +47,7 @@ func renderSite(t *testing.T, system string) (site *racks.Site, plan services.Pl
 	}
 	must(t, keys.Save())
 	replacer := strings.NewReplacer(secretNames(t, site)...)
-	return site, plan, func(text string) string { return maskPEM(replacer.Replace(text)) }
+	return site, plan, func(text string) string { return maskStamps(maskPEM(replacer.Replace(text))) }
 }
 
 func must(t *testing.T, err error) {
