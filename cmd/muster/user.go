@@ -10,7 +10,8 @@ func init() { register(userCommand) }
 
 func userCommand() *cobra.Command {
 	return parent("user", "Add, change, lock, remove and list users",
-		userAddCommand(), userSetCommand(), userLockCommand(), userUnlockCommand(), userExpireCommand(), userRemoveCommand(), userListCommand(), userPushCommand())
+		userAddCommand(), userImportCommand(), userSetCommand(), userLockCommand(), userUnlockCommand(),
+		userExpireCommand(), userRemoveCommand(), userListCommand(), userPushCommand())
 }
 
 func userPushCommand() *cobra.Command {

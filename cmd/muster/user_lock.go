@@ -31,14 +31,17 @@ func lockCommand(locked bool, command *cobra.Command) *cobra.Command {
 }
 
 func userExpireCommand() *cobra.Command {
-	return &cobra.Command{
+	var scheduler bool
+	command := &cobra.Command{
 		Use:   "expire STATE",
 		Short: "Lock the accounts whose day has come (cron runs this)",
 		Long: `Lock expired accounts on the head and in the scheduler, by the dates of the last apply. Nodes lock their own.
 It reads the state directory and not the site, so an edit that is half made is neither applied nor in the way.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return expire.Accounts(command.Context(), args[0], func(change string) { note("%s", change) })
+			return expire.Accounts(command.Context(), args[0], scheduler, func(change string) { note("%s", change) })
 		},
 	}
+	command.Flags().BoolVar(&scheduler, "scheduler", true, "also have Grid Engine refuse their jobs")
+	return command
 }

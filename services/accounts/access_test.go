@@ -188,4 +188,12 @@ func TestNIS(t *testing.T) {
 	lab.Sh(t, startNIS)
 	lab.Eventually(t, "id sam", "7001(hobbits)")
 	checkNISUser(t, lab)
+
+	// NIS has the users and one of the groups. muster makes only the other.
+	lab.AddSettings(t, "[projects.hobbits]\nmembers = ['sam']\n[projects.astro]\nmembers = ['sam', 'nemo']")
+	lab.Fails(t, "muster apply", "projects.astro: the head knows no user nemo")
+	lab.Sh(t, "sed -i \"s/, 'nemo'//\" /etc/muster/cluster.toml; muster apply; muster user push")
+	lab.Is(t, "muster apply; grep -e ^hobbits -e ^astro /etc/group", "nothing to change\nastro:x:"+astroGID+":sam")
+	lab.On("r01n01").Is(t, "id -G sam", "7001 "+astroGID)
+	lab.Fails(t, "muster user lock sam", "NIS domain shire is changed there")
 }

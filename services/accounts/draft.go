@@ -46,13 +46,8 @@ func (d *Draft) Add(ctx context.Context, name string, uid int, change Change) (e
 		return err
 	} else if _, exists := d.Users[name]; exists {
 		return fmt.Errorf("%s is a user already", name)
-	}
-	if d.reserved == nil {
-		reserved, err := ReadReservedIDs(ctx, d.site)
-		if err != nil {
-			return err
-		}
-		d.reserved = &reserved
+	} else if err := d.readReserved(ctx); err != nil {
+		return err
 	}
 	if uid == 0 {
 		if uid, err = d.reserved.uid(name, d.nextUID, d.owners); err != nil {
@@ -69,6 +64,17 @@ func (d *Draft) Add(ctx context.Context, name string, uid int, change Change) (e
 	}
 	d.Users[name], d.owners[uid] = racks.User{UID: uid}, name
 	_, err = d.Set(name, change)
+	return err
+}
+
+func (d *Draft) readReserved(ctx context.Context) error {
+	if d.reserved != nil {
+		return nil
+	}
+	reserved, err := ReadReservedIDs(ctx, d.site)
+	if err == nil {
+		d.reserved = &reserved
+	}
 	return err
 }
 

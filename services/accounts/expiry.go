@@ -19,7 +19,7 @@ const cron = "/usr/sbin/cron"
 // A node's clock may be wrong while it boots, so it looks again once cron starts.
 const (
 	headExpiryJob = `PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
-*/15 * * * * root muster user expire %s
+*/15 * * * * root muster user expire --scheduler=%t %s
 `
 	nodeExpiryJob = `PATH=/usr/sbin:/usr/bin:/sbin:/bin
 @reboot root sh /etc/muster/lock-expired
@@ -37,7 +37,7 @@ func hasExpiry(site *racks.Site) bool {
 }
 
 func headExpiryFile(site *racks.Site) service.File {
-	return service.File{Path: site.Platform.ExpiryFile, Data: fmt.Appendf([]byte(service.Banner), headExpiryJob, shellescape.Quote(site.State.Dir))}
+	return service.File{Path: site.Platform.ExpiryFile, Data: fmt.Appendf([]byte(service.Banner), headExpiryJob, site.Services.Scheduler, shellescape.Quote(site.State.Dir))}
 }
 
 // LockExpired locks the head's accounts whose day has come, by the dates of the last apply, and lists all that are due.

@@ -105,7 +105,7 @@ fi`
 const tryHeadLogins = `export SSH_ASKPASS=$HOME/sshd/password SSH_ASKPASS_REQUIRE=force
 for port in 2201 2202; do for method in publickey password; do
 	ssh -n -p $port -o PreferredAuthentications=$method -o NumberOfPasswordPrompts=1 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null \
-		127.0.0.1 echo in 2>/dev/null | grep -x in || echo out
+		127.0.0.1 echo in 2>/dev/null | grep -x in || echo out &
 done; done | xargs`
 
 // asLocked is lab.As for a user whom su would refuse, as if in a session from before the lock.
@@ -129,13 +129,6 @@ func checkHeadLogins(t *testing.T, lab *labtest.Lab) {
 	asAda.Eventually(t, tryHeadLogins, open)
 	before := lab.Sh(t, account)
 
-	lab.Sh(t, "muster user lock ada", "lock the account ada")
-	asAda.Is(t, tryHeadLogins, shut)
-	lab.Is(t, "muster apply", "nothing to change")
-	lab.Sh(t, "muster user unlock ada")
-	lab.Is(t, account, before)
-	asAda.Is(t, tryHeadLogins, open)
-
 	// The day comes while the site does not even load.
 	settings := head.SiteDir + "/cluster.toml"
 	cronJob := "sed -n 's/^[*].* root //p' " + head.ExpiryFile + " | sh"
@@ -146,8 +139,19 @@ func checkHeadLogins(t *testing.T, lab *labtest.Lab) {
 	lab.Sh(t, cronJob, "lock the account ada")
 	lab.Is(t, cronJob, "")
 	asAda.Is(t, tryHeadLogins, shut)
+	const submit = "qsub -h -b y true && qdel -u ada"
+	asAda.Fails(t, submit, "ada")
 	lab.Sh(t, "mv "+settings+".whole "+settings+"; muster user set ada --expires never; test ! -e "+head.ExpiryFile)
+	asAda.Sh(t, submit, "has been submitted")
 	lab.Is(t, account, before)
+
+	lab.Sh(t, "muster user lock ada", "lock the account ada")
+	asAda.Is(t, tryHeadLogins, shut)
+	asAda.Fails(t, submit, "ada")
+	lab.Is(t, "muster apply", "nothing to change")
+	lab.Sh(t, "muster user unlock ada")
+	lab.Is(t, account, before)
+	asAda.Is(t, tryHeadLogins, open)
 
 	// What the head's own commands did lasts until the site says otherwise.
 	const entry = "getent passwd ada | cut -d: -f 5,7"
