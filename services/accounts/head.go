@@ -68,9 +68,12 @@ func SyncHead(ctx context.Context, site *racks.Site, report func(string)) error 
 
 // sync goes on after a fault, so that nothing holds up a lock.
 func (h headSync) sync(ctx context.Context, gids map[string]int) error {
-	errOld := h.removeGroups(ctx)
-	newHomes, err := h.updateAccounts(ctx)
-	return errors.Join(errOld, err, h.updateLogins(ctx, newHomes), h.updateGroups(ctx, gids))
+	recorded, errLogins := h.readLogins()
+	faults := []error{errLogins, h.removeGroups(ctx), h.updateAccounts(ctx)}
+	if errLogins == nil {
+		faults = append(faults, h.updateLogins(ctx, recorded))
+	}
+	return errors.Join(append(faults, h.updateGroups(ctx, gids))...)
 }
 
 // run reports a change and, unless this is a dry run, makes it.
@@ -83,13 +86,13 @@ func (h headSync) run(ctx context.Context, change string, argv []string) error {
 	return err
 }
 
-// updateAccounts makes and deletes accounts, and says whose homes are new.
-func (h headSync) updateAccounts(ctx context.Context) (newHomes map[string]bool, _ error) {
+// updateAccounts makes and deletes accounts.
+func (h headSync) updateAccounts(ctx context.Context) error {
 	site := h.site
 	ours, errRecord := readMade(site)
 	present, err := localAccounts()
 	if err := errors.Join(errRecord, err); err != nil {
-		return nil, err
+		return err
 	}
 	var faults []error
 	for _, uid := range racks.SortedKeys(ours) {
@@ -107,30 +110,29 @@ func (h headSync) updateAccounts(ctx context.Context) (newHomes map[string]bool,
 		err = site.State.Accounts().Write(ours)
 	}
 	if err != nil {
-		return nil, errors.Join(append(faults, err)...)
+		return errors.Join(append(faults, err)...)
 	}
-	datasets, newHomes := service.NewHomeDatasets(site, mounted), map[string]bool{}
+	datasets := service.NewHomeDatasets(site, mounted)
 	for _, name := range missing {
 		h.report("add the account " + name)
 		if !h.dryRun {
-			newHomes[name], err = addAccount(ctx, site, name, datasets[Home(name)])
-			faults = append(faults, err)
+			faults = append(faults, addAccount(ctx, site, name, datasets[Home(name)]))
 		}
 	}
-	return newHomes, errors.Join(faults...)
+	return errors.Join(faults...)
 }
 
-func addAccount(ctx context.Context, site *racks.Site, name, dataset string) (newHome bool, _ error) {
+func addAccount(ctx context.Context, site *racks.Site, name, dataset string) error {
 	uid := site.Users[name].UID
 	if dataset != "" {
 		if _, err := command.Run(ctx, "zfs", "create", dataset); err != nil {
-			return false, err
+			return err
 		}
 	}
 	commands := site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName)
 	// pw would give a returning user's home the default mode, which lets everyone read it.
 	if home, err := os.Stat(Home(name)); err != nil || owner(home) != uid {
-		commands[len(commands)-1], newHome = append(commands[len(commands)-1], "-m"), true
+		commands[len(commands)-1] = append(commands[len(commands)-1], "-m")
 	}
 	// Making the group fails if an earlier attempt got that far, so the account's own command decides.
 	var faults, last error
@@ -139,7 +141,7 @@ func addAccount(ctx context.Context, site *racks.Site, name, dataset string) (ne
 		faults = errors.Join(faults, last)
 	}
 	if last != nil {
-		return false, faults
+		return faults
 	}
-	return newHome, nil
+	return nil
 }

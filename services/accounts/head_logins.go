@@ -23,6 +23,8 @@ type login struct {
 	// OwnShell is the one that the account had before, and gets back when the site names none.
 	OwnShell string   `json:"own_shell,omitempty"`
 	Keys     []string `json:"keys,omitempty"`
+	// KeysMayBeLost says that the account has been away, so its home may be a new one.
+	KeysMayBeLost bool `json:"keys_may_be_lost,omitempty"`
 	// LockAt is the Unix time from which the account is locked, if there is one.
 	LockAt *int64 `json:"lock_at,omitempty"`
 	// BeforeLock is the platform's state of the account before muster locked it. It is nil unless muster did.
@@ -42,28 +44,40 @@ func (l logins) Check() error {
 	return nil
 }
 
-// updateLogins sets the full names, shells, keys and locks of the accounts that the head has.
-func (h headSync) updateLogins(ctx context.Context, newHomes map[string]bool) error {
+// readLogins comes before accounts are made. It forgets what was set for one that the head has lost, as in a rebuild.
+func (h headSync) readLogins() (logins, error) {
 	recorded := logins{}
 	found, errRecord := h.site.State.Logins().Read(&recorded)
 	present, err := localAccounts()
 	if err := errors.Join(errRecord, err); err != nil {
-		return err
+		return nil, err
 	}
 	if !found {
 		if recorded, err = servedLogins(h.site); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for name, entry := range recorded {
-		if entry.LockAt = nil; present[name].id != entry.UID { // the account has gone, and the rest with it
-			recorded[name] = &login{UID: entry.UID, Keys: entry.Keys}
+		if present[name].id != entry.UID {
+			recorded[name] = &login{UID: entry.UID, Keys: entry.Keys, KeysMayBeLost: entry.Keys != nil}
 		}
+	}
+	return recorded, h.saveLogins(recorded)
+}
+
+// updateLogins sets the full names, shells, keys and locks of the accounts that the head has.
+func (h headSync) updateLogins(ctx context.Context, recorded logins) error {
+	present, err := localAccounts()
+	if err != nil {
+		return err
+	}
+	for _, entry := range recorded {
+		entry.LockAt = nil
 	}
 	names, lockTimes := racks.SortedKeys(h.site.Users), h.site.LockTimes()
 	names = slices.DeleteFunc(names, func(name string) bool { return present[name].id != h.site.Users[name].UID })
 	for _, name := range names {
-		if recorded[name] == nil || recorded[name].UID != present[name].id || newHomes[name] {
+		if recorded[name] == nil || recorded[name].UID != present[name].id {
 			recorded[name] = &login{UID: present[name].id}
 		}
 		if at, has := lockTimes[name]; has {
@@ -134,17 +148,17 @@ func (h headSync) updateShell(ctx context.Context, entry *login, account reserve
 
 func (h headSync) updateKeys(ctx context.Context, entry *login, name string) error {
 	wanted := h.site.Users[name].Keys
-	if slices.Equal(wanted, entry.Keys) {
+	if slices.Equal(wanted, entry.Keys) && !entry.KeysMayBeLost {
 		return nil
 	}
-	h.report(fmt.Sprintf("in %s's authorized_keys, add %d and remove %d", name, len(without(wanted, entry.Keys)), len(without(entry.Keys, wanted))))
+	h.report(fmt.Sprintf("in %s's authorized_keys, set %d keys and revoke %d", name, len(wanted), len(without(entry.Keys, wanted))))
 	if h.dryRun {
 		return nil
 	}
 	if err := ReplaceKeys(ctx, name, entry.UID, entry.Keys, wanted); err != nil {
 		return err
 	}
-	entry.Keys = wanted
+	entry.Keys, entry.KeysMayBeLost = wanted, false
 	return nil
 }
 

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"muster/lab/labtest"
 )
 
@@ -63,6 +65,14 @@ func checkNodeLogins(t *testing.T, lab *labtest.Lab) {
 	lab.Sh(t, "muster user set boss --shell csh-restricted --expires 2001-01-01", "boss expired on 2001-01-01", "has no csh-restricted")
 	node.Is(t, entry, "The Boss:/usr/sbin/nologin")
 	boss.Fails(t, ssh+"r01n02 true", "Permission denied")
+
+	// A head that has lost the account, as a rebuilt one has, gets all of it back.
+	head := lab.HeadPlatform()
+	account := "grep ^boss: " + head.LockFile + " | cut -d: -f 2,8; " + entry + "; grep -c . /home/boss/.ssh/authorized_keys"
+	before := lab.Sh(t, account, "The Boss:/usr/sbin/nologin")
+	lab.Sh(t, shellescape.QuoteCommand(head.RemoveUser)+" boss; rm /home/boss/.ssh/authorized_keys; muster apply")
+	lab.Is(t, account, before)
+
 	lab.Sh(t, "muster user set boss --shell '' --full-name '' --expires never")
 	node.Is(t, entry, "boss:/bin/sh")
 	boss.Is(t, ssh+"r01n02 id -un", "boss")
@@ -162,6 +172,7 @@ func checkHeadLogins(t *testing.T, lab *labtest.Lab) {
 	lab.AddToTable(t, "access", "head_shell = false")
 	lab.Sh(t, "muster apply; muster user push")
 	asAda.Is(t, tryHeadLogins, shut)
+	asAda.Sh(t, ssh+"-p 2201 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -W r01n02:22 127.0.0.1 || true", "SSH-2.0-OpenSSH") // as a jump host
 	lab.Is(t, entry+"; getent passwd boss | cut -d: -f 7", "Countess:/usr/sbin/nologin\n/bin/sh")
 	lab.On("r01n02").Is(t, entry, "Countess:/bin/sh")
 	lab.Sh(t, "grep -v ^head_shell "+settings+" >"+settings+".new; mv "+settings+".new "+settings+"; muster user set ada --shell ''")
