@@ -137,7 +137,7 @@ func TestFreeBSDHostBuildsTheSameImage(t *testing.T) {
 	_, err := imagetest.WriteRepository(filepath.Join(shared, "base"), key, imagetest.BasePackages("15.1")...)
 	must(t, errors.Join(err, key.WriteFingerprint(filepath.Join(shared, "keys/trusted"))))
 	l.Sh(t, `cd /home/builder; mkdir -p Files/etc; echo hello >Files/etc/motd
-		echo customize_cmd cust_comconsole cust_allow_ssh_root cust_install_files cust_pkgng >image.conf`)
+		echo customize_cmd cust_comconsole cust_allow_ssh_root cust_install_files cust_pkgng >shared.conf; echo . shared.conf >image.conf`)
 	compile := exec.Command("go", "build", "-o", filepath.Join(shared, "muster"), "muster/cmd/muster")
 	compile.Env = append(os.Environ(), "GOOS=freebsd", "GOARCH=amd64", "CGO_ENABLED=0")
 	if out, err := compile.CombinedOutput(); err != nil {

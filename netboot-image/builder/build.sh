@@ -25,12 +25,14 @@ builder=$(cd "$(dirname "$0")" && pwd)
 config=${3:-}
 NANO_NAME=$1
 NANO_OBJ=$2
+inputs=$2/inputs
 
 . "$builder/defaults.sh"
 . "$builder/stages.sh"
 . "$builder/sets.sh"
 . "$builder/diskless.sh"
 . "$builder/customize.sh"
+. "$builder/nanobsd.sh"
 
 place_output "$1" "$2"
 mkdir -p "$NANO_WORLDDIR" "$NANO_LOG"
@@ -40,6 +42,7 @@ trap report_failure EXIT
 read_config
 # A config written for nanobsd may name its own places; the store decides.
 place_output "$1" "$2"
+find_nano_tools
 check_customizations
 
 run_stages "$NANO_EARLY_CUSTOMIZE"
@@ -51,9 +54,12 @@ else
 	run_stage install_sets
 fi
 run_stage setup_nanobsd_etc
+# A config for nanobsd may replace this stage and the next with ones that know nothing of netbooting.
+[ -f "$NANO_WORLDDIR/usr/libexec/muster/rc" ] || run_stage setup_netboot_etc
 run_stage install_extras
 run_stages "$NANO_CUSTOMIZE"
 run_stage setup_nanobsd
+[ -f "$NANO_WORLDDIR/conf/base/etc/extract" ] || run_stage setup_netboot
 run_stages "$NANO_LATE_CUSTOMIZE"
 run_stage finish_image
 

@@ -12,7 +12,7 @@ install_node_file() {
 
 # Settings go in the defaults files, which leaves rc.conf and loader.conf to
 # the site and lets those override them.
-setup_nanobsd_etc() {
+setup_netboot_etc() {
 	tgt_dir etc/local usr/local
 	tgt_dir2symlink usr/local/etc ../../etc/local
 	tgt_touch etc/diskless etc/fstab
@@ -42,12 +42,16 @@ setup_nanobsd_etc() {
 	fi
 }
 
-setup_nanobsd() {
+setup_netboot() {
 	install_node_file 555 extract conf/base/etc/extract
 	echo "$NANO_RAM_ETCSIZE" >"$NANO_WORLDDIR/conf/base/etc/md_size"
 	# shellcheck disable=SC2086 # a list of words
 	tgt_dir conf/default $NANO_MOUNT_POINTS
 }
+
+# The two stages under the names by which a config replaces them.
+setup_nanobsd_etc() { setup_netboot_etc; }
+setup_nanobsd() { setup_netboot; }
 
 finish_image() {
 	cd "$NANO_WORLDDIR" || exit

@@ -39,7 +39,7 @@ checksum() {
 
 # record_input KIND NAME [SHA256] notes something that the image is made from.
 record_input() {
-	printf '%s\t%s\t%s\n' "$1" "$2" "${3:-}" >>"$NANO_OBJ/inputs"
+	printf '%s\t%s\t%s\n' "$1" "$2" "${3:-}" >>"$inputs"
 }
 
 read_config() {
@@ -47,8 +47,8 @@ read_config() {
 	cp "$config" "$NANO_OBJ/config"
 	record_input config "${config##*/}" "$(checksum "$config")"
 	cd "${config%/*}/" || exit
-	# shellcheck disable=SC1090
-	. "$config"
+	alias .=source_file
+	source_file "$config"
 }
 
 # Catch a misspelt name before the sets are unpacked, not after.
