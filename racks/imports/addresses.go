@@ -66,7 +66,7 @@ func (r *reader) placeAddresses() {
 			case column == "" && !r.isOnSiteNetwork(address):
 				r.note(read.Line, "skipped the address %s of %s: the site has no such network", address, name)
 			case column == "" || r.cell(owner, column) != "" && r.cell(owner, column) != address:
-				r.note(read.Line, "skipped the address %s of %s: it has another on that network", address, name)
+				r.note(read.Line, "skipped the address %s of %s: a node uses only one card and address on each network", address, name)
 			case column != "bmc" && !r.isInGroupsOf(address, owner, inSite):
 				r.note(read.Line, "skipped the address %s of %s: the node is in none of that network's groups; once it is, import with --update", address, name)
 			default:
@@ -88,6 +88,20 @@ func (r *reader) placeAddresses() {
 		}
 	}
 	r.table.Rows = kept
+	r.tellOfMissingAddresses(inSite)
+}
+
+// tellOfMissingAddresses matters where a node is meant to keep the address that it has today.
+func (r *reader) tellOfMissingAddresses(inSite map[string]*racks.Node) {
+	missing := 0
+	for row := range r.table.Rows {
+		if r.cell(row, "ip") == "" && inSite[strings.ToLower(r.cell(row, "name"))] == nil {
+			missing++
+		}
+	}
+	if missing > 0 && slices.Contains(r.table.Columns, "ip") {
+		r.fates = append(r.fates, fmt.Sprintf("%s: gives no address for %d of its nodes; the site chooses one for each that is new", r.table.Source, missing))
+	}
 }
 
 // isInGroupsOf says whether a row's node will be on the network that holds the address.

@@ -49,6 +49,23 @@ func (r *reader) findSheet(text string) (sheet *racks.Sheet, err error) {
 	return sheet, err
 }
 
+// unwrapHeader joins the lines of the first row that has a line break in a cell, as a spreadsheet's headings often do.
+// Empty lines after it keep the other rows' numbers.
+func unwrapHeader(text string) string {
+	start, end, quoted := 0, 0, false
+	for line := range strings.Lines(text) {
+		end += len(line)
+		if quoted = quoted != (strings.Count(line, `"`)%2 == 1); quoted {
+			continue
+		}
+		if row := text[start:end]; row != line {
+			return text[:start] + strings.ReplaceAll(strings.TrimSuffix(row, "\n"), "\n", " ") + strings.Repeat("\n", strings.Count(row, "\n")) + text[end:]
+		}
+		start = end
+	}
+	return text
+}
+
 // headsNumberedMAC takes the first line that reaches the column of a `--column 3=mac`.
 func (r *reader) headsNumberedMAC(headings []string) bool {
 	return len(headings) > 1 && slices.ContainsFunc(r.Renames, func(rename Rename) bool {

@@ -61,6 +61,9 @@ func (r *reader) read(text string) error {
 		return r.readAs("a dhcpd.conf", readDhcpd, text, racks.MaxFileSize)
 	}
 	sheet, err := r.findSheet(text)
+	if errors.Is(err, racks.ErrNoHeader) && strings.Contains(start, `"`) {
+		sheet, err = r.findSheet(unwrapHeader(start) + text[len(start):])
+	}
 	switch {
 	case err == nil && isSwitchHeader(sheet.Headings):
 		return r.readAs("a switch's MAC table", readSwitchTable, strings.NewReplacer(",", " ", ";", " ", "|", " ", `"`, " ").Replace(text), maxLineSize)

@@ -7,7 +7,7 @@ import (
 
 func TestNotesPastTheLimitAreCounted(t *testing.T) {
 	file, err := Read("f", "2:0:0:0:0:1 n1\n"+strings.Repeat("+\n", maxNotes+7), Options{Site: site})
-	notes := file.Notes[1:] // the first names the format
+	notes := file.Notes[2:] // the first two are about the whole file
 	if err != nil || len(notes) != maxNotes+1 || notes[maxNotes] != "f: and 7 more notes, past the limit of 1000" {
 		t.Errorf("got %d notes and %v", len(notes), err)
 	}

@@ -74,6 +74,8 @@ func TestHeadings(t *testing.T) {
 		"--column before us":  {"MAC,Other\nM1,M2", words{"Other=mac"}, "mac=M2", words{`"MAC", is left out (--column makes column 2 mac)`}},
 		"by number":           {"Delivery 7,,\na,b,c\n1,M1,3", words{"2=mac", "c="}, "a=1 mac=M1", nil},
 		"a title":             {"LAN1 MAC,\nSerial,LAN1 MAC\ns,M1", nil, "Serial=s mac=M1", nil},
+		"wrapped":             {"Order 7\n\"LAN1\nMAC\",\"CPU\nCores\"\nM1,8\n#M2", nil, "mac=M1 cores=8", words{"f:6: skipped"}},
+		"no address":          {"mac,ip\nM1,10.5.0.9\nM2", nil, "mac=M1 ip=10.5.0.9; mac=M2", words{"no address for 1 of its nodes"}},
 		"twice":               {"Host,Name,MAC\na,b,M1", nil, "refused", words{"columns 1 and 2 both mean", "--column 2="}},
 		"a near miss":         {"mac,Core,CPUs\nM1,4,2", nil, "mac=M1 Core=4 CPUs=2", words{"if it means cores, give --column 2=cores", "--column 3=cores"}},
 		"no such heading":     {"mac,a\nM1,1", words{"b=rack"}, "refused", words{`no column "b" for --column; it has "mac, a"`}},
