@@ -45,7 +45,13 @@ func (e Editor) ImportNodes(ctx context.Context, request NodeImport, saved func(
 	}
 	run := &importRun{NodeImport: request, text: text, say: e.Say}
 	if request.DryRun {
-		if err := e.tryImport(ctx, run); err != nil {
+		try := func() error { return e.tryImport(ctx, run) }
+		if set := e.newImages(run); set != "" && !e.Force {
+			err = upgrade.Override(ctx, e.Dir, set, false, e.Say, try) // unforced, it only refuses
+		} else {
+			err = try()
+		}
+		if err != nil {
 			return err
 		}
 		return saved(run.report("would add", "would change", "would keep"))

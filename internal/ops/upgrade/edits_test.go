@@ -33,7 +33,9 @@ func TestEditsDuringAnUpgrade(t *testing.T) {
 		l.Eventually(t, "muster upgrade --status", "stopped")
 	})
 	t.Run("commands refuse its nodes and its images", func(t *testing.T) {
-		for _, command := range []string{"image use other @all", "image rollback r01n02", "node set r01n03 Image=other", "image remove new"} {
+		l.Sh(t, `printf 'name,image\nr01n03,other\n' >/run/images.csv`)
+		for _, command := range []string{"image use other @all", "image rollback r01n02", "node set r01n03 Image=other", "image remove new",
+			"node import --update /run/images.csv", "node import --update --dry-run /run/images.csv"} {
 			l.Fails(t, "muster "+command, "the unfinished upgrade to new", "`muster upgrade new '@all'`", "`muster upgrade --rollback`")
 		}
 		l.Fails(t, "muster image use --force nonesuch r01n01", "no such image")
