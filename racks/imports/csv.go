@@ -16,6 +16,12 @@ var (
 	passwordInText = regexp.MustCompile(`(?i)(pass(word|wd)|\bpwd?)\s*([:=]|\sis\s)|://[^/:@\s]*:[^/\s]*@`)
 )
 
+func holdsPassword(cell string) bool {
+	// The pattern alone would double the time of a large import.
+	mayMatch := strings.ContainsAny(cell, ":=") && (strings.ContainsAny(cell, "wW") || strings.Contains(cell, "@")) || strings.Contains(cell, " is ")
+	return mayMatch && passwordInText.MatchString(cell)
+}
+
 // findSheet looks for the surest sign of a header first, so that a title is not taken for one.
 func (r *reader) findSheet(text string) (sheet *racks.Sheet, err error) {
 	has := func(headings []string, meaning func(string) string, ours string) bool {
@@ -167,7 +173,7 @@ func (s sheetReader) readRow(line int, cells []string) error {
 			cells[i] = ""
 		case s.columns[i].ours == "name":
 			cells[i] = s.shortName(cell)
-		case strings.ContainsAny(cell, ":= ") && s.columns[i].ours != PasswordColumn && !s.Site.ReadsColumn(s.columns[i].ours) && passwordInText.MatchString(cell):
+		case holdsPassword(cell) && s.columns[i].ours != PasswordColumn && !s.Site.ReadsColumn(s.columns[i].ours):
 			s.note(line, "left out the cell in column %d: it seems to hold a password", i+1)
 			cells[i] = ""
 		}

@@ -46,7 +46,7 @@ func (r *reader) switchPorts(text string) (map[string]switchPort, error) {
 	}
 	for row := range switchRows(text) {
 		mac, err := racks.ParseMAC(row.mac)
-		r.accountFor(row.mac)
+		r.accounted[mac] = true
 		switch {
 		case !macSpelling.MatchString(row.mac):
 			// Without a port it is some other text, such as a version or a prompt.

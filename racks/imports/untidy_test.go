@@ -157,6 +157,8 @@ nodes:
 		"taken out":           {profiles + "    profiles: [~a, a]", nil, "name=n1 mac=M2 groups=b", nil},
 		"a device's type":     {profiles + "    profiles: [ib]", nil, "name=n1 mac=M2 groups=ib", nil},
 		"an early release":    {"WW_INTERNAL: 43\n" + profiles + "    ipmi ipaddr: 10.6.0.1", nil, "name=n1 mac=M2 bmc=10.6.0.1 secret:hunter1", nil},
+		"a shared BMC": {profiles + "    profiles: [default]\n    ipmi: &i {ipaddr: 10.6.0.1}\n  n2: {ipmi: *i, network devices: {a: {hwaddr: 'M3'}}}",
+			nil, "name=n1 mac=M2; name=n2 mac=M3", words{"left out the BMC of n1", "left out the BMC of n2"}},
 		"a public primary": {"nodes:\n  n1:\n    network devices: {default: {hwaddr: 'M1', ipaddr: 10.7.0.9}, b: {hwaddr: 'M2', ipaddr: 10.5.0.9}}",
 			nil, "name=n1 mac=M2 ip=10.5.0.9 data_ip=10.7.0.9", words{"boots from its device b"}},
 	})

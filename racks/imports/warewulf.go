@@ -65,6 +65,7 @@ func readWarewulf(r *reader, text string) error {
 			unread[setting] = true
 		}
 	}
+	r.dropSharedBMCs()
 	if len(unread) > 0 {
 		r.note(file.Nodes.Line, "left out these settings: %s", strings.Join(racks.SortedKeys(unread), ", "))
 	}
@@ -106,6 +107,23 @@ func (r *reader) addWarewulfNode(line int, name string, node warewulfEntry) erro
 		r.note(line, "the BMC of %s has the user %s, but the site's power.user is %s", name, user, r.Site.Power.User)
 	}
 	return nil
+}
+
+// dropSharedBMCs gives an address that several nodes have to none of them, since muster would switch the wrong machine.
+func (r *reader) dropSharedBMCs() {
+	users := map[string]int{}
+	for row := range r.table.Rows {
+		users[r.cell(row, "bmc")]++
+	}
+	for row, read := range r.table.Rows {
+		if bmc := r.cell(row, "bmc"); bmc != "" && users[bmc] > 1 {
+			r.note(read.Line, "left out the BMC of %s: %d nodes have its address, %s", r.cell(row, "name"), users[bmc], bmc)
+			r.setCell(row, "bmc", "")
+			if r.cell(row, PasswordColumn) != "" {
+				r.setCell(row, PasswordColumn, "")
+			}
+		}
+	}
 }
 
 // yamlMismatch takes the decoder's message apart, since that names a Go type and quotes what may be a password.

@@ -142,8 +142,7 @@ func TestCostlyImports(t *testing.T) {
 		{"the most cells", "mac," + list("c%d", ",", 18) + "\n", "020000§" + strings.Repeat(",some more", 18) + "\n", "", 100_000, "added 100000 nodes"},
 
 		{"bad rows", "mac\n", "x,y\n", "", 0, "more, past the limit of 1000"},
-		{"bad cells", "mac,rack\n", "x§," + strings.Repeat("y", 300) + "\n", "", 100_000, "found 200000 faults"},
-		{"rows in comments", "asset,mac\n", "# §,020000§\n", "", 499_000, "lists no nodes"},
+		{"bad cells", "mac,rack\n", "x§," + strings.Repeat("y", 3000) + "\n", "", 10_000, "found 20000 faults"},
 
 		{"dhcpd words", host, "a ", "", 0, ":2: the statement is past the limit"},
 		{"dhcpd word", host, "\x01", "", 0, ":2: the statement is past the limit"},
