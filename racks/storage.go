@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"muster/internal/state"
 )
 
 // StorageDisks is what a group's storage nodes bring into use when they boot. muster never makes or erases any of it.
@@ -81,16 +83,20 @@ func (s *Site) ClientsOf(servers []*Node) []*Node {
 	})
 }
 
-// StorageMountPoints lists the directories that storage nodes mount their disks on, unless a pool has a mount point of its own.
+// StorageMountPoints lists the directories that storage nodes mount their disks on. An export outside them
+// is taken for a dataset's own mount point. One inside is left out, since zpool create wants an empty directory.
 func (s *Site) StorageMountPoints() (paths []string) {
 	for _, node := range WithRole(s.Nodes, Storage) {
+		own := SortedKeys(node.Profile.Storage.Disks)
 		for _, pool := range node.Profile.Storage.Pools {
-			paths = append(paths, "/"+pool)
+			own = append(own, "/"+pool)
 		}
-		paths = append(paths, SortedKeys(node.Profile.Storage.Disks)...)
+		paths = append(paths, own...)
 		for _, mount := range s.ExportsOf(node) {
 			_, path := mount.Origin()
-			paths = append(paths, path)
+			if !slices.ContainsFunc(own, func(dir string) bool { return state.Within(path, dir) }) {
+				paths = append(paths, path)
+			}
 		}
 	}
 	return paths

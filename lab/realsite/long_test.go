@@ -71,7 +71,6 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 				t.Skipf("the lab's image has no %s; `make test-long` builds its package", mpi)
 			}
 			bin := "/usr/local/mpi/" + mpi + "/bin/"
-			// MPICH's ranks inherit their launcher's connection, which is on the same network.
 			const peers = `sockstat -4c | awk '$2 ~ /^mpi-hello/ { sub(/:.*/, "", $7); print $7 }'`
 			checkMPINetwork(t, l, ada, "-pe mpi 4", bin+"mpiexec "+bin+"mpi-hello 10", peers, "10.7.1.2")
 		})

@@ -60,19 +60,21 @@ func logIn(t *testing.T, l *labtest.Lab) labtest.Shell {
 	return l.As("ada").Behind("ssh -n -o BatchMode=yes -o KexAlgorithms=curve25519-sha256 login1")
 }
 
-// checkMPINetwork runs a job from the login node. While its ranks run, r01n01 must be connected to a peer's ranks at just that address.
-// peers prints the far ends of the ranks' connections.
+// checkMPINetwork runs a job from the login node. From their start to their end, the ranks on r01n01 must be connected
+// to just one address of another node. peers prints the far ends of the ranks' connections.
 func checkMPINetwork(t *testing.T, l *labtest.Lab, ada labtest.Shell, request, command, peers, want string) {
 	t.Helper()
-	job := ada.Sh(t, "qsub -terse -N ranks -j y -b y "+request+" "+command)
-	defer func() {
-		if t.Failed() {
-			said, _ := l.Try("cat ~ada/ranks.o" + job)
-			t.Log(said)
-		}
+	seen := make(chan string, 1)
+	go func() {
+		out, _ := l.On("r01n01").Try(`timeout 600 sh -c 'until pgrep -x mpi-hello; do sleep 0.2; done' >/dev/null
+			while pgrep -x mpi-hello >/dev/null; do ` + peers + `; sleep 0.2; done | grep -v '^127\.\|\.1\.1$' | sort -u | xargs`)
+		seen <- out
 	}()
-	l.Eventually(t, "cat ~ada/ranks.o"+job, "rank 3 of 4")
-	l.On("r01n01").Eventually(t, peers+` | grep -v '^127\.\|\.1\.1$' | sort -u | xargs | sed 's/.*/[&]/'`, "["+want+"]")
+	job := ada.Sh(t, "qsub -terse -N ranks -j y -b y "+request+" "+command)
+	if got := <-seen; got != want {
+		t.Errorf("the ranks were connected to %q, want %s", got, want)
+	}
 	l.Eventually(t, "qstat -j "+job+" 2>&1 || true", "do not exist")
+	l.Sh(t, "cat ~ada/ranks.o"+job, "rank 3 of 4")
 	l.Eventually(t, "qacct -j "+job+` | awk '$1 ~ /^(project|failed|exit_status)$/ { print $1, $2 }' | sort -u | xargs`, "exit_status 0 failed 0 project astro")
 }
