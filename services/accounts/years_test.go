@@ -12,7 +12,7 @@ import (
 // checkProjects needs ada and boss, and leaves the site as it was.
 func checkProjects(t *testing.T, lab *labtest.Lab) {
 	settings, node := lab.HeadPlatform().SiteDir+"/cluster.toml", lab.On("r01n02")
-	const describe = "getent group astro climate chemists | cut -d: -f 1,3,4 | sed 's/:$//'"
+	const describe = "for group in astro climate chemists; do getent group $group || true; done | cut -d: -f 1,3,4 | sed 's/:$//'"
 	lab.KeepSite(t)
 	lab.Sh(t, "cp "+settings+" "+settings+".plain")
 	t.Cleanup(func() { lab.Sh(t, "rm "+settings+".plain") })
