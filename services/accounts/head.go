@@ -130,6 +130,9 @@ func addAccount(ctx context.Context, site *racks.Site, name, dataset string) err
 		}
 	}
 	commands := site.Platform.AddUser(name, strconv.Itoa(uid), site.Users[name].FullName)
+	if shell := headShell(site, name); shell != "" { // the later option wins
+		commands[len(commands)-1] = append(commands[len(commands)-1], "-s", shell)
+	}
 	// pw would give a returning user's home the default mode, which lets everyone read it.
 	if home, err := os.Stat(Home(name)); err != nil || owner(home) != uid {
 		commands[len(commands)-1] = append(commands[len(commands)-1], "-m")

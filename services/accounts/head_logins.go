@@ -8,8 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"muster/racks"
 )
@@ -62,6 +63,14 @@ func (h headSync) readLogins() (logins, error) {
 			recorded[name] = &login{UID: entry.UID, Keys: entry.Keys, KeysMayBeLost: entry.Keys != nil}
 		}
 	}
+	for name, user := range h.site.Users {
+		if recorded[name] == nil || recorded[name].UID != user.UID {
+			recorded[name] = &login{UID: user.UID}
+		}
+		if _, exists := present[name]; !exists {
+			recorded[name].Shell = headShell(h.site, name) // addAccount sets it
+		}
+	}
 	return recorded, h.saveLogins(recorded)
 }
 
@@ -77,9 +86,6 @@ func (h headSync) updateLogins(ctx context.Context, recorded logins) error {
 	names, lockTimes := racks.SortedKeys(h.site.Users), h.site.LockTimes()
 	names = slices.DeleteFunc(names, func(name string) bool { return present[name].id != h.site.Users[name].UID })
 	for _, name := range names {
-		if recorded[name] == nil || recorded[name].UID != present[name].id {
-			recorded[name] = &login{UID: present[name].id}
-		}
 		if at, has := lockTimes[name]; has {
 			recorded[name].LockAt = &at
 		}
@@ -87,9 +93,9 @@ func (h headSync) updateLogins(ctx context.Context, recorded logins) error {
 	faults := []error{h.updateLocks(ctx, recorded, names, time.Now())}
 	for _, name := range names {
 		entry := recorded[name]
-		faults = append(faults, h.updateFullName(ctx, entry, present[name]), h.updateShell(ctx, entry, present[name]), h.updateKeys(ctx, entry, name))
+		faults = append(faults, h.updateFullName(ctx, entry, present[name]), h.updateShell(ctx, entry, present[name]))
 	}
-	return errors.Join(append(faults, h.saveLogins(recorded))...)
+	return errors.Join(append(faults, h.updateKeys(ctx, recorded, names), h.saveLogins(recorded))...)
 }
 
 func (h headSync) saveLogins(recorded logins) error {
@@ -146,66 +152,27 @@ func (h headSync) updateShell(ctx context.Context, entry *login, account reserve
 	return nil
 }
 
-func (h headSync) updateKeys(ctx context.Context, entry *login, name string) error {
-	wanted := h.site.Users[name].Keys
-	if slices.Equal(wanted, entry.Keys) && !entry.KeysMayBeLost {
-		return nil
-	}
-	h.report(fmt.Sprintf("in %s's authorized_keys, set %d keys and revoke %d", name, len(wanted), len(without(entry.Keys, wanted))))
-	if h.dryRun {
-		return nil
-	}
-	if err := ReplaceKeys(ctx, name, entry.UID, entry.Keys, wanted); err != nil {
-		return err
-	}
-	entry.Keys, entry.KeysMayBeLost = wanted, false
-	return nil
-}
-
-// lockStates gives the fields of the head's private password file, by name. They hold hashes, so nothing may print them.
-func lockStates(site *racks.Site) (map[string][]string, error) {
-	text, err := os.ReadFile(site.Platform.LockFile)
-	states := map[string][]string{}
-	for line := range strings.Lines(string(text)) {
-		fields := strings.Split(line, ":")
-		states[fields[0]] = fields
-	}
-	return states, err
-}
-
-// updateLocks locks and unlocks the named accounts. One that the admin had locked by hand stays so.
-func (h headSync) updateLocks(ctx context.Context, recorded logins, names []string, now time.Time) error {
-	isDue := func(entry *login) bool { return entry.LockAt != nil && *entry.LockAt <= now.Unix() }
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isDue(recorded[name]) && recorded[name].BeforeLock == nil })
-	if len(names) == 0 {
-		return nil
-	}
-	states, err := lockStates(h.site)
-	if h.dryRun && err != nil { // it needs no privilege, nor this machine to be the head
-		return nil
-	} else if err != nil {
-		return err
-	}
-	for _, name := range names {
-		if state, locked := h.site.Platform.LockOf(states[name]); !locked && recorded[name].BeforeLock == nil {
-			recorded[name].BeforeLock = &state
+// updateKeys works on several homes at once, so that a slow or broken one does not hold up the rest.
+func (h headSync) updateKeys(ctx context.Context, recorded logins, names []string) error {
+	var group errgroup.Group
+	group.SetLimit(8)
+	faults := make([]error, len(names))
+	for i, name := range names {
+		entry, wanted := recorded[name], h.site.Users[name].Keys
+		if slices.Equal(wanted, entry.Keys) && !entry.KeysMayBeLost {
+			continue
 		}
-	}
-	// The record comes first, so that a kill leaves no lock that muster would take for the admin's.
-	if err := h.saveLogins(recorded); err != nil {
-		return err
-	}
-	var faults []error
-	for _, name := range names {
-		entry, err := recorded[name], error(nil)
-		if _, locked := h.site.Platform.LockOf(states[name]); isDue(entry) && !locked {
-			err = h.run(ctx, "lock the account "+name, h.site.Platform.Lock(name))
-		} else if !isDue(entry) && locked {
-			err = h.run(ctx, "unlock the account "+name, h.site.Platform.Unlock(name, *entry.BeforeLock))
+		h.report(fmt.Sprintf("in %s's authorized_keys, set %d keys and revoke %d", name, len(wanted), len(without(entry.Keys, wanted))))
+		if h.dryRun {
+			continue
 		}
-		if faults = append(faults, err); err == nil && !isDue(entry) {
-			entry.BeforeLock = nil
-		}
+		group.Go(func() error {
+			if faults[i] = ReplaceKeys(ctx, name, entry.UID, entry.Keys, wanted); faults[i] == nil {
+				entry.Keys, entry.KeysMayBeLost = wanted, false
+			}
+			return nil
+		})
 	}
+	_ = group.Wait() // each fault is in its own place
 	return errors.Join(faults...)
 }
