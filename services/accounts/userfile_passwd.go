@@ -23,11 +23,12 @@ func (f *UserFile) readPasswd(lines []string, zone *time.Location) {
 			continue
 		}
 		remark := func(what, name string) { remarks[what] = append(remarks[what], fmt.Sprintf("%s%d", name, i+1)) }
-		if line[0] == '#' {
+		switch line[0] {
+		case '#':
 			remark("skipped as comments", "line ")
-		} else if line[0] == '+' || line[0] == '-' {
+		case '+', '-':
 			remark("skipped as references to NIS", "line ")
-		} else {
+		default:
 			f.addFault(i+1, f.readAccount(i+1, strings.Split(line, ":"), zone, remark))
 		}
 	}

@@ -57,7 +57,7 @@ func checkNodeLogins(t *testing.T, lab *labtest.Lab) {
 	node.Is(t, entry, "The Boss:"+shell)
 	boss.Is(t, ssh+"r01n02 id -un", "boss")
 
-	lab.Sh(t, "muster user lock boss")
+	lab.Sh(t, "muster user lock boss --no-apply; muster user lock boss")
 	boss.Fails(t, ssh+"r01n02 true", "Permission denied")
 	lab.Sh(t, "muster user unlock boss")
 	boss.Is(t, ssh+"r01n02 id -un", "boss")

@@ -33,6 +33,8 @@ type Change struct {
 	Saved func() error
 	// Applied runs after apply, even if a service failed, and before the push.
 	Applied func() error
+	// Push asks for a push even if the site said all this already, as after a hand edit or --no-apply.
+	Push bool
 }
 
 // Run edits the site under the guards, applies it, and pushes to running nodes if the users or their access changed.
@@ -42,7 +44,7 @@ func (e Editor) Run(ctx context.Context, change Change) error {
 	err := e.Save(ctx, func(site *racks.Site) error {
 		before := describeUsers(site)
 		err := change.Edit(site)
-		usersChanged = describeUsers(site) != before
+		usersChanged = change.Push || describeUsers(site) != before
 		return err
 	})
 	if err == nil && change.Saved != nil {

@@ -34,6 +34,7 @@ func (e Editor) ImportUsers(ctx context.Context, in UserImport) error {
 	}
 	var results []accounts.Imported
 	change := Change{
+		Push: true,
 		Edit: func(site *racks.Site) (err error) {
 			draft := accounts.NewDraft(site)
 			if results, err = draft.Import(ctx, file, in.Update); err != nil {

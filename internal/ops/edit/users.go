@@ -12,10 +12,11 @@ import (
 	"muster/services/accounts"
 )
 
-// editUsers makes a change of edit's on each name, all or none, and then has saved describe it.
+// editUsers edits each name, all or none. saved and applied, which may be nil, are those of Change.
 func (e Editor) editUsers(ctx context.Context, names []string, edit func(*accounts.Draft, string) error, saved func(*racks.Site), applied func(*racks.Site) error) error {
 	var edited *racks.Site
 	return e.Run(ctx, Change{
+		Push: true,
 		Edit: func(site *racks.Site) error {
 			draft := accounts.NewDraft(site)
 			for _, name := range names {
