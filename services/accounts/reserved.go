@@ -14,6 +14,7 @@ import (
 
 	"muster/internal/command"
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 )
 
@@ -193,7 +194,8 @@ func (r ReservedIDs) uid(name string, start int, inSite map[int]string) (int, er
 
 // CheckUsers checks users that were added to the site by hand against the rules of `user add`, and projects likewise.
 func CheckUsers(ctx context.Context, site *racks.Site) error {
-	if _, err := projectGIDs(ctx, site); err != nil {
+	// A damaged record fails the users' service alone, which names it.
+	if _, err := projectGIDs(ctx, site); err != nil && !errors.Is(err, state.ErrDamaged) {
 		return err
 	}
 	local, err := localAccounts()
