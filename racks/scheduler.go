@@ -29,6 +29,8 @@ func (s Scheduler) check() error {
 		return fmt.Errorf("scheduler.short_percent %d is not from 0 to 90", s.ShortPercent)
 	case s.ShortMinutes < 1 || s.ShortMinutes > maxShortMinutes:
 		return fmt.Errorf("scheduler.short_minutes %d is not from 1 to %d", s.ShortMinutes, maxShortMinutes)
+	case s.MaxUserSlots < 0 || s.MaxUserSlots > maxCount:
+		return fmt.Errorf("scheduler.max_user_slots %d is not from 0, for no cap, to %d", s.MaxUserSlots, maxCount)
 	case !memorySize.MatchString(s.DefaultMemory):
 		return fmt.Errorf("scheduler.default_memory %q is not a size such as 500M or 2G", s.DefaultMemory)
 	}

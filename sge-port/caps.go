@@ -14,6 +14,7 @@ import (
 const (
 	projectQuota = "muster_projects"
 	userQuota    = "muster_users"
+	eachUserRule = "each_user"
 )
 
 var quotaKind = kind{noun: "quota", list: "-srqsl", show: "-srqs", delete: "-drqs", blank: parseObject("name -\ndescription NONE\nenabled TRUE")}
@@ -27,7 +28,7 @@ func caps(site *racks.Site) map[string]map[string]string {
 		}
 	}
 	if slots := site.Scheduler.MaxUserSlots; slots > 0 {
-		rules[userQuota]["each_user"] = fmt.Sprintf("users {*} to slots=%d", slots)
+		rules[userQuota][eachUserRule] = fmt.Sprintf("users {*} to slots=%d", slots)
 	}
 	return rules
 }

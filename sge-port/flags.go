@@ -1,6 +1,9 @@
 package sge
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Flags are qstat's letters for the state of a queue instance. No other file knows what they mean.
 // Outside this package, ask nodestate.
@@ -28,3 +31,22 @@ func (f Flags) LoadAlarm() bool { return f.has("a") }
 
 // Alarm says that a load or suspend threshold is passed.
 func (f Flags) Alarm() bool { return f.has("aA") }
+
+// orphaned says that the node has left the queue, which stays for its running jobs.
+func (f Flags) orphaned() bool { return f.has("o") }
+
+// together gives a node the flags of its queues. A fault in one is the node's, but it is closed only if all are.
+func together(queues []Flags) (node Flags) {
+	if current := slices.DeleteFunc(slices.Clone(queues), Flags.orphaned); len(current) > 0 {
+		queues = current
+	}
+	open := slices.ContainsFunc(queues, func(queue Flags) bool { return !queue.Closed() })
+	for _, queue := range queues {
+		for _, letter := range queue {
+			if flag := Flags(letter); !node.has(string(flag)) && (!open || !flag.Closed()) {
+				node += flag
+			}
+		}
+	}
+	return node
+}

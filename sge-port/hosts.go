@@ -38,6 +38,15 @@ func hostGroups(site *racks.Site) map[string][]string {
 	return groups
 }
 
+// addQueueGroups adds a group for each queue that names its nodes.
+func addQueueGroups(groups map[string][]string, site *racks.Site) error {
+	nodes, err := site.QueueNodes()
+	for queue, names := range nodes {
+		groups["@"+racks.QueueGroup(queue)] = names
+	}
+	return err
+}
+
 func shortNames(hosts []string) map[string]bool {
 	set := make(map[string]bool, len(hosts))
 	for _, host := range hosts {
@@ -58,6 +67,7 @@ func (s *syncer) addHosts(ctx context.Context, wanted map[string][]string) error
 	}
 	uploads := make([]upload, len(missing))
 	for i, name := range missing {
+		delete(s.managedObjects.Values, "host:"+name)
 		uploads[i] = upload{"-Ae", name, blank.with("hostname", name).String()}
 	}
 	return s.change(ctx, "add "+nodeset.Fold(missing), uploads...)
@@ -98,10 +108,16 @@ func (s *syncer) fillGroups(ctx context.Context, wanted map[string][]string) err
 	if len(uploads) == 0 {
 		return nil
 	}
-	// A host gets its slots as it joins the queue, so the queue's own group goes last.
-	if i := slices.IndexFunc(uploads, func(u upload) bool { return u.name == allHosts }); i >= 0 {
-		uploads = slices.Concat(uploads[:i], uploads[i+1:], uploads[i:i+1])
+	// A host gets its slots as it joins a queue, so the queues' own groups go last.
+	var first, last []upload
+	for _, group := range uploads {
+		if group.name == allHosts || strings.HasPrefix(group.name, "@"+racks.QueueGroup("")) {
+			last = append(last, group)
+		} else {
+			first = append(first, group)
+		}
 	}
+	uploads = append(first, last...)
 	return s.change(ctx, "set the host groups "+nodeset.Fold(changed), uploads...)
 }
 
@@ -178,6 +194,7 @@ func (s *syncer) removeHosts(ctx context.Context, wanted map[string][]string) er
 	}
 	for _, name := range gone {
 		if !slices.Contains(stuck, name) {
+			delete(s.managedObjects.Values, "host:"+name)
 			delete(s.managedObjects.Hosts, name)
 		}
 	}

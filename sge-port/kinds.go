@@ -138,15 +138,23 @@ func (s *syncer) remove(ctx context.Context, k kind, name string) (err error) {
 	if !s.dryRun {
 		_, err = s.Run(ctx, "qconf", k.delete, name)
 	}
-	if err != nil && !strings.Contains(err.Error(), "reference") {
-		return err
-	} else if err != nil {
-		s.report(fmt.Sprintf("the %s %s stays, since something made by hand uses it", k.noun, name))
-	} else {
-		s.report(fmt.Sprintf("remove the %s %s", k.noun, name))
+	if err == nil {
 		delete(s.present[k.noun], name)
 	}
-	s.managedObjects.disown(k.noun, name)
+	return s.noteRemoval(k.noun, name, err)
+}
+
+// noteRemoval reports and records qmaster's answer to a removal.
+func (s *syncer) noteRemoval(noun, name string, refusal error) error {
+	switch {
+	case refusal == nil:
+		s.report(fmt.Sprintf("remove the %s %s", noun, name))
+	case strings.Contains(refusal.Error(), "reference"):
+		s.report(fmt.Sprintf("the %s %s stays, since something made by hand uses it", noun, name))
+	default:
+		return refusal
+	}
+	s.managedObjects.disown(noun, name)
 	return nil
 }
 

@@ -29,7 +29,8 @@ func loginFiles(site *racks.Site, profile *racks.Profile) []service.File {
 	onHead, _ := os.ReadFile(requestFile(site)) // there is none before the first apply
 	_, adminLines, _ := bytes.Cut(onHead, []byte(service.BlockEnd))
 	return []service.File{
-		{Path: verifier, Data: jobVerifier(site), Mode: 0o755},
+		// qmaster refuses locked users, so an unlock needs no push.
+		{Path: verifier, Data: jobVerifier(site, nil), Mode: 0o755},
 		{Path: "/etc/muster/sge_request", Data: append(defaultRequest(site, verifier), adminLines...)},
 		{Path: "/etc/muster/submit-host", Data: submitHostScript, Mode: 0o755},
 		{Path: "/etc/rc.d/muster_submit", Data: submitHostRC, Mode: 0o755},

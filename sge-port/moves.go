@@ -185,16 +185,46 @@ func Unsettled(site *racks.Site, nodes []*racks.Node) ([]string, error) {
 	}), nil
 }
 
-// beginMoves comes before a sync adds or removes a host.
-func (s *syncer) beginMoves(ctx context.Context) (err error) {
+// newInstances gives, by host, the queues that a host of the scheduler's is about to join.
+func (s *syncer) newInstances(wanted map[string][]string) map[string][]string {
+	joins, known := map[string][]string{}, shortNames(s.groups[allHosts])
+	for _, queue := range queueNames(s.site) {
+		present := map[string]bool{}
+		for _, member := range members(s.live[queue].get("hostlist")) {
+			maps.Copy(present, shortNames(append(s.groups[member], member)))
+		}
+		for _, host := range wanted[declaredQueue(s.site, queue).hostlist] {
+			if known[host] && !present[host] {
+				joins[host] = append(joins[host], queue)
+			}
+		}
+	}
+	return joins
+}
+
+// extendDrains has each drained host stay so in the queues that it joins.
+func (s *syncer) extendDrains(joins map[string][]string, hosts map[string]hostQueues) {
+	l := s.managedObjects
+	for _, name := range racks.SortedKeys(joins) {
+		host := hosts[name]
+		isOpen := func(queue string) bool { return s.live[queue] != nil && !slices.Contains(host.disabled, queue) }
+		if len(host.disabled) > 0 && !slices.ContainsFunc(host.all, isOpen) && !slices.Contains(l.Vacated, name) {
+			l.Drains = append(l.Drains, carriedDrain{l.Machines[name], joins[name]})
+		}
+	}
+}
+
+// beginMoves comes before a sync adds or removes a host, or puts one into more queues.
+func (s *syncer) beginMoves(ctx context.Context, joins map[string][]string) (err error) {
 	l := s.managedObjects
 	var hosts map[string]hostQueues
-	if len(l.moved())+len(l.arriving())+len(l.Vacated) > 0 {
+	if len(l.moved())+len(l.arriving())+len(l.Vacated)+len(joins) > 0 {
 		if hosts, err = s.queuesByHost(ctx); err != nil {
 			return err
 		}
 	}
 	l.noteMoves(s.site, hosts)
+	s.extendDrains(joins, hosts)
 	arriving := racks.SortedKeys(l.arriving())
 	if len(arriving) > 0 {
 		s.report("keep " + nodeset.Fold(arriving) + " drained")

@@ -49,6 +49,9 @@ func schedulerPolicy(*racks.Site) object {
 	}
 }
 
+// chargeSlots, in execd_params, has fair share count a job's slots times its run time as its CPU time. qacct still has the real one.
+const chargeSlots = "SHARETREE_RESERVED_USAGE"
+
 // complexPolicy gives lines of qconf -sc: shortcut, type, relation, requestable, consumable, default and urgency.
 func complexPolicy(*racks.Site) object {
 	return object{
@@ -92,6 +95,8 @@ func environments(*racks.Site) map[string]object {
 		return object{
 			{"slots", unboundedSlots}, {"allocation_rule", allocation}, {"control_slaves", "TRUE"},
 			{"job_is_first_task", "FALSE"}, {"start_proc_args", "NONE"}, {"stop_proc_args", "NONE"},
+			// Without it, fair share charges a slot for each process that qrsh starts, and so one a node for MPI.
+			{"accounting_summary", "TRUE"},
 		}
 	}
 	return map[string]object{"mpi": environment("$fill_up"), "pvm": environment("$fill_up"), "smp": environment("$pe_slots")}

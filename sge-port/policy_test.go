@@ -2,6 +2,7 @@ package sge_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -14,6 +15,12 @@ func submit(t *testing.T, user labtest.Shell, arguments string) string {
 	return user.Sh(t, "qsub -terse -j y -b y "+arguments)
 }
 
+// submitCleared is submit without sge_request, and so without qsub's own verifier.
+func submitCleared(t *testing.T, user labtest.Shell, arguments string) string {
+	t.Helper()
+	return user.Sh(t, "qsub -clear -terse -j y -b y "+arguments)
+}
+
 // awaitWhy waits until `muster why` says that of the job.
 func awaitWhy(t *testing.T, user labtest.Shell, job, want string) {
 	t.Helper()
@@ -24,7 +31,10 @@ const started = "it has started"
 
 // checkFairShare and checkBackfill need four free slots, and no more. They leave jobs behind.
 func checkFairShare(t *testing.T, lab *labtest.Lab, demo, ada labtest.Shell) {
-	demo.Sh(t, `timeout 240 qsub -sync y -N burn -b y -j y "(ulimit -t 2; yes >/dev/null); true"`)
+	// Neither uses CPU time, and the light user's job runs for longer.
+	for _, job := range []string{submit(t, demo, "-pe mpi 3 sleep 5"), submit(t, ada, "sleep 7")} {
+		lab.Eventually(t, "qacct -j "+job, "exit_status")
+	}
 	lab.Sh(t, "qmod -d all.q")
 	heavy, light := submit(t, demo, "-pe mpi 4 sleep 600"), submit(t, ada, "-pe mpi 4 sleep 600")
 	lab.Eventually(t, "qstat -u '*' | awk 'NR == 3 && $2 > 0 { print $4 }'", "ada")
@@ -70,6 +80,7 @@ func TestPolicy(t *testing.T) {
 		third, plain := submit(t, demo, most+" sleep 600"), submit(t, demo, "sleep 600")
 		awaitWhy(t, demo, plain, started)
 		awaitWhy(t, demo, third, "running jobs have booked the memory")
+		awaitWhy(t, demo, submitCleared(t, demo, strings.Replace(most, "h_vmem", "mem_free", 1)+" true"), "running jobs have booked the memory")
 		awaitWhy(t, demo, submit(t, demo, "-l h_vmem=99999G true"), "Submit it again with a smaller -l h_vmem")
 	})
 	subtest("why names each cause", func(t *testing.T) {
@@ -99,7 +110,7 @@ func TestPolicy(t *testing.T) {
 	subtest("slots are kept for short jobs", func(t *testing.T) {
 		lab.Sh(t, `printf '[scheduler]\nshort_percent = 30\nshort_minutes = 10\n' >>/etc/muster/cluster.toml; muster apply`, "keep 1 slot for short jobs")
 		awaitWhy(t, demo, submit(t, demo, "-pe mpi 3 sleep 600"), started)
-		var long []string
+		long := []string{submitCleared(t, demo, "-l long_slots=0 sleep 600")}
 		for _, request := range []string{"", "-l h_rt=0:10:01", "-l h_rt=INFINITY", "-l long_slots=0"} {
 			long = append(long, submit(t, demo, request+" sleep 600"))
 		}

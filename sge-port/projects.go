@@ -110,33 +110,3 @@ func (s *syncer) removeProjects(ctx context.Context, _ map[string][]string) erro
 	}
 	return errors.Join(append(faults, err)...)
 }
-
-// awaitsJobs says whether some job still uses what the site has dropped, and reports it if so.
-func (s *syncer) awaitsJobs(ctx context.Context, what string, uses func(request) bool) (bool, error) {
-	ids, err := s.jobsThat(ctx, uses)
-	if len(ids) > 0 {
-		s.report(what + " stays until its jobs end (" + abridge(ids) + "): apply again then")
-	}
-	return len(ids) > 0, err
-}
-
-// jobsThat gives the numbers of some of the waiting and running jobs. It asks qmaster once in a sync.
-func (s *syncer) jobsThat(ctx context.Context, match func(request) bool) ([]string, error) {
-	if s.jobs == nil {
-		var document struct {
-			Running []request `xml:"queue_info>job_list"`
-			Waiting []request `xml:"job_info>job_list"`
-		}
-		if err := s.qstat(ctx, &document, "-u", "*", "-r", "-ext", "-g", "t"); err != nil {
-			return nil, err
-		}
-		s.jobs = append(append([]request{}, document.Running...), document.Waiting...)
-	}
-	ids := map[string]bool{}
-	for _, job := range s.jobs {
-		if match(job) {
-			ids[strconv.Itoa(job.ID)] = true
-		}
-	}
-	return racks.SortedKeys(ids), nil
-}

@@ -17,12 +17,15 @@ import (
 
 // Cell drives a Grid Engine cell, through its commands only.
 type Cell struct {
-	root  string
-	spool []string
+	root   string
+	spool  []string
+	queues []string // the site's
 }
 
 // CellOf gives the site's cell.
-func CellOf(site *racks.Site) Cell { return Cell{site.Platform.SGERoot, site.Platform.SGEState} }
+func CellOf(site *racks.Site) Cell {
+	return Cell{site.Platform.SGERoot, site.Platform.SGEState, queueNames(site)}
+}
 
 // Run runs one of the scheduler's commands. It fails with service.ErrHung if qmaster is stopped or hung.
 func (c Cell) Run(ctx context.Context, argv ...string) (string, error) {

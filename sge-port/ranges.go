@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
-	"strings"
 
 	"muster/racks"
 )
@@ -26,16 +25,7 @@ func environmentSlots(site *racks.Site) string {
 
 // boundRanges keeps the admin's other params, and slots that the admin has set.
 func (s *syncer) boundRanges(ctx context.Context, _ map[string][]string) error {
-	err := s.once("scheduler", rangeSearch, "bin", func() error {
-		dump, err := s.Run(ctx, "qconf", "-ssconf")
-		settings := parseObject(dump)
-		params := members(settings.get("params"))
-		if err != nil || slices.ContainsFunc(params, func(param string) bool { return strings.HasPrefix(strings.ToUpper(param), rangeSearch) }) {
-			return err
-		}
-		settings = settings.with("params", strings.Join(append(params, rangeSearch+"=bin"), ","))
-		return s.change(ctx, "search ranges of slots by halves", upload{"-Msconf", "scheduler", settings.String()})
-	})
+	err := s.addParam(ctx, "search ranges of slots by halves", "scheduler", "params", attribute{rangeSearch, "bin"})
 	slots := environmentSlots(s.site)
 	for _, name := range racks.SortedKeys(environments(s.site)) {
 		if err != nil || (s.dryRun && !slices.Contains(s.environments, name)) {

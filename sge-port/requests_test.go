@@ -23,8 +23,7 @@ func TestNoRequestStopsTheScheduler(t *testing.T) {
 		demo.Sh(t, `for range in 7- 7-4294967295 2147483647 5,7,9-; do
 	qsub -b y -pe mpi $range true
 	qsub -clear -b y -pe '*' $range true
-done
-qalter -pe mpi 9- -h U $(qsub -terse -h -pe mpi 1 -b y true)`)
+done`)
 		for range 3 { // the scheduler picks its way of searching from its earlier runs
 			demo.Sh(t, runsAJob)
 		}
@@ -40,10 +39,14 @@ qalter -pe mpi 9- -h U $(qsub -terse -h -pe mpi 1 -b y true)`)
 		demo.Sh(t, "timeout 200 qsub -sync y -b y -j y -o /dev/null -t 4294967293-4294967294 true")
 	})
 
-	t.Run("qalter still changes everything", func(t *testing.T) {
+	t.Run("qalter changes all but what the verifier has checked", func(t *testing.T) {
 		job := demo.Sh(t, "qsub -terse -h -pe mpi 1 -b y true")
-		demo.Sh(t, `qalter -a 203001010000 -ac a=b -A x -wd /tmp -e e -o o -i i -j y -js 1 -l h_rt=9 -q all.q -m e -M demo -notify -N n \
--p -1 -pe smp 1 -R n -r y -S /bin/sh -v a=b -masterq all.q -hold_jid 1 -soft -l arch=x -q all.q `+job+"; qdel "+job)
+		demo.Sh(t, `qalter -a 203001010000 -ac a=b -A x -wd /tmp -e e -o o -i i -j y -js 1 -q all.q -m e -M demo -notify -N n \
+-p -1 -R n -r y -S /bin/sh -v a=b -masterq all.q -hold_jid 1 -soft -l arch=x -q all.q `+job)
+		for _, change := range []string{"-l long_slots=0", "-pe mpi 9-", "-P ''"} {
+			demo.Fails(t, "qalter "+change+" "+job, "does not allow")
+		}
+		demo.Sh(t, "qdel "+job)
 	})
 
 	t.Run("a site that grows keeps what the admin tuned", func(t *testing.T) {

@@ -52,11 +52,18 @@ func checkSchedulerThread(threads, interval string) error {
 	return nil
 }
 
-// duration reads seconds, or H:M:S.
+// duration reads seconds, H:M:S, or D:H:M:S.
 func duration(text string) (total time.Duration) {
-	for part := range strings.SplitSeq(text, ":") {
-		number, _ := strconv.Atoi(part)
-		total = total*60 + time.Duration(number)*time.Second
+	parts := strings.Split(text, ":")
+	for i, unit := range []time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour}[:min(len(parts), 4)] {
+		number, _ := strconv.Atoi(parts[len(parts)-1-i])
+		total += time.Duration(number) * unit
 	}
 	return total
+}
+
+// clock writes H:MM:SS.
+func clock(length time.Duration) string {
+	seconds := int(length.Seconds())
+	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 }

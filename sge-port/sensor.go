@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/xml"
 	"fmt"
-	"strconv"
 	"strings"
 )
 
@@ -17,33 +16,38 @@ type Reading struct {
 
 // Readings gives the reading of each node whose execd qmaster hears.
 func (c Cell) Readings(ctx context.Context) (map[string]Reading, error) {
-	out, err := c.Run(ctx, "qhost", "-xml", "-F", "muster_health,muster_image,muster_memory")
+	hosts, err := c.hostResources(ctx, "muster_health", "muster_image", "muster_memory")
+	if err != nil {
+		return nil, err
+	}
+	readings := make(map[string]Reading, len(hosts))
+	for name, values := range hosts {
+		if values.has("muster_health") {
+			readings[name] = Reading{strings.TrimPrefix(values.text("muster_health"), "ok"), strings.TrimPrefix(values.text("muster_image"), "-"), int(values.amount("muster_memory"))}
+		}
+	}
+	return readings, nil
+}
+
+// hostResources gives each host's values of these resources.
+func (c Cell) hostResources(ctx context.Context, names ...string) (map[string]resources, error) {
+	out, err := c.Run(ctx, "qhost", "-xml", "-F", strings.Join(names, ","))
 	if err != nil {
 		return nil, unanswered(err)
 	}
 	var document struct {
 		XMLName xml.Name `xml:"qhost"`
 		Hosts   []struct {
-			Name   string `xml:"name,attr"`
-			Values []struct {
-				Name string `xml:"name,attr"`
-				Text string `xml:",chardata"`
-			} `xml:"resourcevalue"`
+			Name   string    `xml:"name,attr"`
+			Values resources `xml:"resourcevalue"`
 		} `xml:"host"`
 	}
 	if err := xml.Unmarshal([]byte(out), &document); err != nil {
 		return nil, fmt.Errorf("qmaster does not answer: qhost: %w", err)
 	}
-	readings := make(map[string]Reading, len(document.Hosts))
+	hosts := make(map[string]resources, len(document.Hosts))
 	for _, host := range document.Hosts {
-		values := map[string]string{}
-		for _, value := range host.Values {
-			values[value.Name] = value.Text
-		}
-		if health, heard := values["muster_health"]; heard {
-			memory, _ := strconv.ParseFloat(values["muster_memory"], 64)
-			readings[shortName(host.Name)] = Reading{strings.TrimPrefix(health, "ok"), strings.TrimPrefix(values["muster_image"], "-"), int(memory)}
-		}
+		hosts[shortName(host.Name)] = host.Values
 	}
-	return readings, nil
+	return hosts, nil
 }

@@ -106,3 +106,24 @@ func (s *syncer) recordAll(table string, values map[string]string) {
 		s.managedObjects.Values[table+" "+name] = value
 	}
 }
+
+func (s *syncer) chargeForSlots(ctx context.Context, _ map[string][]string) error {
+	return s.addParam(ctx, "charge jobs for the slots that they hold", "global", "execd_params", attribute{chargeSlots, "true"})
+}
+
+// addParam adds to a list in the global or scheduler configuration, unless the admin has set that parameter.
+func (s *syncer) addParam(ctx context.Context, what, configuration, list string, param attribute) error {
+	show, modify := "-sconf", "-Mconf"
+	if configuration == "scheduler" {
+		show, modify = "-ssconf", "-Msconf"
+	}
+	return s.once(configuration, param.name, param.value, func() error {
+		dump, err := s.Run(ctx, "qconf", show)
+		settings := parseObject(dump)
+		params := members(settings.get(list))
+		if err != nil || slices.ContainsFunc(params, func(set string) bool { return strings.HasPrefix(strings.ToUpper(set), param.name) }) {
+			return err
+		}
+		return s.change(ctx, what, upload{modify, configuration, settings.with(list, strings.Join(append(params, param.name+"="+param.value), ",")).String()})
+	})
+}

@@ -14,8 +14,8 @@ import (
 const (
 	// eachUser is the leaf that stands for every user under its parent, with equal shares.
 	eachUser = "default"
-	// noProject holds the jobs that are in no project. No project or user has a capital in its name.
-	noProject = "NoProject"
+	// noProject holds the jobs that are in no project. The name of a project or user starts with a letter.
+	noProject = "_no_project"
 )
 
 // shareNode is a node of the share tree.

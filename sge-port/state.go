@@ -11,8 +11,8 @@ import (
 
 // Host is a node as the scheduler sees it.
 type Host struct {
-	Slots, Used int   // of muster's queue
-	Flags       Flags // of muster's queue
+	Slots, Used int   // of the site's queues, which share the node's cores
+	Flags       Flags // of the site's queues together
 	Jobs        []Job // in any queue
 }
 
@@ -63,11 +63,14 @@ func (c Cell) State(ctx context.Context) (State, error) {
 		return State{}, err
 	}
 	state := State{Hosts: make(map[string]Host, len(document.Queues)), Waiting: document.Waiting}
+	flags := make(map[string][]Flags, len(document.Queues))
 	for _, instance := range document.Queues {
 		queue, name, _ := strings.Cut(instance.Name, "@")
 		host := state.Hosts[shortName(name)]
-		if host.Jobs = slices.Concat(host.Jobs, instance.Jobs); queue == Queue {
-			host.Slots, host.Used, host.Flags = instance.Slots, instance.Used, instance.Flags
+		if host.Jobs = slices.Concat(host.Jobs, instance.Jobs); slices.Contains(c.queues, queue) {
+			host.Slots, host.Used = max(host.Slots, instance.Slots), host.Used+instance.Used
+			flags[shortName(name)] = append(flags[shortName(name)], instance.Flags)
+			host.Flags = together(flags[shortName(name)])
 		}
 		state.Hosts[shortName(name)] = host
 	}

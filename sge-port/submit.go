@@ -1,9 +1,9 @@
 package sge
 
 import (
-	_ "embed"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"muster/internal/service"
 	"muster/racks"
@@ -13,13 +13,10 @@ import (
 const (
 	// longSlots belong to the whole cluster. Each slot of a job takes one, unless the job is short.
 	longSlots = "long_slots"
-	// bookedMemory stands for h_vmem, which cannot itself be a consumable:
+	// bookedMemory stands for mem_free, and for h_vmem, which cannot itself be a consumable:
 	// its default would be the limit of a job that asks for none, and execd kills at a limit of 0.
 	bookedMemory = "booked_memory"
 )
-
-//go:embed verify-job.sh
-var verifyScript string
 
 func totalSlots(site *racks.Site) (total int) {
 	for _, node := range site.Nodes {
@@ -43,16 +40,16 @@ func longLimit(site *racks.Site) int {
 
 // submitFiles are what qsub, qrsh and qmaster read when a job is submitted.
 func submitFiles(site *racks.Site) []service.File {
-	verifier := service.File{Path: filepath.Join(site.Platform.SGECommon, "verify-job"), Mode: 0o755, Data: jobVerifier(site)}
-	return []service.File{verifier, arrayVerifier(site), {Path: requestFile(site), Data: defaultRequest(site, verifier.Path), Share: service.FirstBlock}}
+	clients, script := filepath.Join(site.Platform.SGECommon, "verify-job"), jobVerifier(site, site.LockedUsers(time.Now()))
+	return []service.File{
+		{Path: clients, Mode: 0o755, Data: script},
+		{Path: qmasterVerifier(site), Mode: 0o755, Data: script},
+		{Path: requestFile(site), Data: defaultRequest(site, clients), Share: service.FirstBlock},
+	}
 }
 
 func requestFile(site *racks.Site) string {
 	return filepath.Join(site.Platform.SGECommon, "sge_request")
-}
-
-func jobVerifier(site *racks.Site) []byte {
-	return fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d\n%s", service.Banner, site.Scheduler.ShortMinutes*60, longLimit(site), verifyScript)
 }
 
 func defaultRequest(site *racks.Site, verifier string) []byte {

@@ -20,12 +20,14 @@ type syncer struct {
 	dryRun         bool
 	report         func(string)
 
+	sharesCores bool // setHostValues has bounded each host's slots
+
 	// What the scheduler holds.
 	hosts, submitHosts, queues, environments []string
 	groups                                   map[string][]string
-	queue                                    object
+	live                                     map[string]object          // the site's queues, and the retired ones
 	present                                  map[string]map[string]bool // see names
-	jobs                                     []request                  // see jobsThat
+	jobs                                     []request                  // see surveyJobs
 }
 
 func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string)) error {
@@ -40,13 +42,16 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	} else if err != nil {
 		return err
 	}
-	if s.queue == nil { // a new cell has none of the values that muster set in an earlier one
+	if s.live[Queue] == nil { // a new cell has none of the values that muster set in an earlier one
 		clear(s.managedObjects.Values)
 	}
-	if err := s.beginMoves(ctx); err != nil {
+	wanted := hostGroups(site)
+	if err := addQueueGroups(wanted, site); err != nil {
 		return err
 	}
-	wanted := hostGroups(site)
+	if err := s.beginMoves(ctx, s.newInstances(wanted)); err != nil {
+		return err
+	}
 	for _, name := range wanted[allHosts] {
 		s.managedObjects.Hosts[name] = true
 	}
@@ -60,10 +65,11 @@ func sync(ctx context.Context, site *racks.Site, dryRun bool, report func(string
 	return errors.Join(s.runSteps(ctx, wanted), s.saveManagedObjects())
 }
 
-// step is a part of a sync. It is skipped if the step that it needs failed or was skipped.
+// step is a part of a sync. It is skipped if a step that it needs failed or was skipped.
 type step struct {
-	name, needs string
-	run         stepFunc
+	name  string
+	needs string // names, with commas between
+	run   stepFunc
 }
 
 type stepFunc func(ctx context.Context, wantedGroups map[string][]string) error
@@ -74,8 +80,10 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 	for _, step := range []step{
 		{"submit hosts", "", s.onceResolved(s.setSubmitHosts)},
 		{"hosts", "", s.onceResolved(s.addHosts)},
-		{"groups", "", s.fillGroupsRespooling},
 		{"complexes", "", s.tuneComplexes},
+		{"resources", "complexes", s.defineResources},
+		{"host values", "resources", s.setHostValues},
+		{"groups", "", s.fillGroupsRespooling},
 		{"totals", "complexes", s.setTotals},
 		{"memory quota", "complexes", s.addMemoryQuota},
 		{"share tree", "", s.addShareTree},
@@ -83,20 +91,25 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		{"scheduler", "", s.tuneScheduler},
 		{"environments", "", s.tuneEnvironments},
 		{"ranges", "environments", s.boundRanges},
-		{"arrays", "", s.verifyArrays},
+		{"verifier", "", s.setVerifier},
+		{"slot charges", "", s.chargeForSlots},
 		{"access lists", "", s.setAccessLists},
 		{"locks", "access lists", s.barLockedUsers},
 		{"projects", "access lists", s.setProjects},
 		{"caps", "projects", s.setCaps},
-		{"shares", "caps", s.setShares},
-		{"default projects", "shares", s.setDefaultProjects},
-		{"queue", "groups", s.updateQueue},
+		{"shares", "projects", s.setShares},
+		{"default projects", "projects", s.setDefaultProjects},
+		{"waiting jobs", "", s.steerWaitingJobs},
+		{"queues", "groups", s.updateQueues},
 		{"moved drains", "groups", s.finishMoves},
-		{"old groups", "queue", s.removeGroups},
-		{"old projects", "default projects", s.removeProjects},
+		{"old queues", "queues", s.removeQueues},
+		{"old groups", "old queues", s.removeGroups},
+		{"old projects", "old queues, caps, shares, default projects", s.removeProjects},
+		{"old slots", "old queues", s.releaseCores},
+		{"old resources", "host values", s.removeResources},
 		{"old hosts", "groups", s.removeHosts},
 	} {
-		if !done[step.needs] {
+		if slices.ContainsFunc(strings.Split(step.needs, ", "), func(name string) bool { return !done[name] }) {
 			continue
 		}
 		err := step.run(ctx, wanted)
@@ -128,11 +141,11 @@ func (s *syncer) survey(ctx context.Context) error {
 	group.Go(func() (err error) { s.environments, err = s.list(ctx, "-spl"); return err })
 	group.Go(func() error { return s.surveyGroups(ctx) })
 	group.Go(func() (err error) {
-		if s.queues, err = s.list(ctx, "-sql"); err != nil || !slices.Contains(s.queues, Queue) {
+		if s.queues, err = s.list(ctx, "-sql"); err != nil {
 			return err
 		}
-		dump, err := s.Run(ctx, "qconf", "-sq", Queue)
-		s.queue = parseObject(dump)
+		declared := slices.DeleteFunc(queueNames(s.site), func(name string) bool { return !slices.Contains(s.queues, name) })
+		s.live, err = s.dump(ctx, queueKind, append(declared, s.retiredQueues()...))
 		return err
 	})
 	return group.Wait()

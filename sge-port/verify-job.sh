@@ -1,16 +1,18 @@
-# shellcheck shell=sh disable=SC2154 # apply puts short_seconds and long_limit above
+# shellcheck shell=sh disable=SC2154 # apply puts the site's values above
 #
-# A job submission verifier, which qsub and qrsh run; see jsv(1). It derives two requests:
+# A job submission verifier; see jsv(1). qmaster runs it for every job, so `qsub -clear` cannot drop it.
+# qsub and qrsh run it too, for the cell whose qmaster has a verifier of the admin's. It derives:
 #
-#   booked_memory  the job's h_vmem
+#   booked_memory  the larger of the job's h_vmem and mem_free
 #   long_slots     0 for a short job, and for one too wide to start otherwise. Others
 #                  take 1 a slot, the default. long_limit is 0 if no slot is kept.
+#   -q             any queue but the shorter_queues, for a job that names none and has no h_rt
 
 set -f
 
 # is_short TIME, in seconds or H:M:S. INFINITY is not short.
 is_short() {
-	awk -v time="$1" -v limit="$short_seconds" 'BEGIN {
+	[ -n "$1" ] && awk -v time="$1" -v limit="$short_seconds" 'BEGIN {
 		parts = split(time, part, ":")
 		for (i = 1; i <= parts; i++)
 			seconds = seconds * 60 + part[i]
@@ -18,38 +20,105 @@ is_short() {
 	}'
 }
 
-decide() {
-	kept='' memory='' long='' time=INFINITY
+# is_larger SIZE OTHER. In Grid Engine, k is 1000 and K is 1024.
+is_larger() {
+	awk -v size="$1" -v other="$2" 'function bytes(text,    unit) {
+		unit = substr(text, length(text))
+		return text * (unit == toupper(unit) ? 1024 : 1000) ^ index("KMGT", toupper(unit))
+	}
+	BEGIN { exit !(bytes(size) > bytes(other)) }'
+}
+
+# book derives the two consumables, whatever the job says of them.
+book() {
+	kept='' memory='' long='' time='' limit='' free=''
 	IFS=,
 	for request in $requests; do
 		case $request in
-		booked_memory=*) memory=${memory:-,booked_memory=0} && continue ;;
-		long_slots=*) long=,long_slots=1 && continue ;;
-		h_vmem=[0-9.]*) memory=,booked_memory=${request#*=} ;;
+		booked_memory=*) memory=0 && continue ;;
+		long_slots=*) long=1 && continue ;;
+		h_vmem=[0-9.]*) limit=${request#*=} && continue ;;
+		mem_free=[0-9.]* | mf=[0-9.]*) free=${request#*=} ;;
 		h_rt=*) time=${request#*=} ;;
+		qname=* | q=*) named=$named,$request ;;
 		esac
 		kept=$kept,$request
 	done
 	unset IFS
+	memory=${limit:-$memory}
+	if [ -n "$free" ] && is_larger "$free" "${limit:-0}"; then
+		memory=$free
+		# The site's default must not kill a job for using what it asked for.
+		[ -z "$limit" ] || [ "$limit" != "$default_memory" ] || limit=$free
+	fi
 	if [ "$long_limit" -gt 0 ] && { [ "$width" -gt "$long_limit" ] || is_short "$time"; }; then
-		long=,long_slots=0
+		long=0
 	fi
-	if [ -z "$memory$long" ]; then
-		echo 'RESULT STATE ACCEPT'
-		return
+	kept=$kept${limit:+,h_vmem=$limit}${memory:+,booked_memory=$memory}${long:+,long_slots=$long}
+	correct l_hard "$requests" "${kept#,}"
+}
+
+# steer follows steered in steering.go.
+steer() {
+	[ -n "$shorter_queues" ] && [ -z "$time" ] || return 0
+	IFS='|'
+	for queue in $shorter_queues; do
+		case $named in *"$queue"*) unset IFS && return ;; esac
+	done
+	kept=''
+	IFS=,
+	for entry in ${queues:-*}; do
+		queue=${entry%%@*}
+		case $queue in '*' | '!('*) entry="!($shorter_queues)${entry#"$queue"}" ;; esac
+		kept=$kept,$entry
+	done
+	unset IFS
+	correct q_hard "$queues" "${kept#,}"
+}
+
+# correct PARAMETER OLD NEW
+correct() {
+	[ "$2" != "$3" ] || return 0
+	printf 'PARAM %s %s\n' "$1" "$3"
+	verdict=CORRECT
+}
+
+# qmaster counts an array's tasks in 32 bits, and one whose count would wrap round stops the scheduler and then crashes it.
+# And qdel holds up qmaster while it visits each number from the first task to the last, at 25 million a second.
+check_array() {
+	case $first$last$step in *[!0-9]*) return ;; esac
+	if [ $((last + step)) -gt 4294967295 ]; then
+		verdict='REJECT -t: the last task plus the step must not pass 4294967295'
+	elif [ $((last - first)) -gt 100000000 ]; then
+		verdict='REJECT -t: the first and last tasks may be at most 100000000 apart'
 	fi
-	requests=$kept$memory$long
-	printf 'PARAM l_hard %s\nRESULT STATE CORRECT\n' "${requests#,}"
+}
+
+decide() {
+	verdict=ACCEPT
+	check_array
+	case " $locked " in *" ${user:-?} "*) verdict="REJECT the account $user is locked or has expired; ask the cluster's admin" ;; esac
+	if [ "$verdict" = ACCEPT ]; then
+		book
+		steer
+	fi
+	printf 'RESULT STATE %s\n' "$verdict"
 }
 
 while read -r command name value; do
 	case "$command $name" in
 	"START ")
-		requests='' width=1
+		user='' requests='' queues='' named='' width=1 first=1 last=1 step=1
 		echo STARTED
 		;;
+	"PARAM USER") user=$value ;;
 	"PARAM l_hard") requests=$value ;;
+	"PARAM q_hard") queues=$value ;;
+	"PARAM q_soft" | "PARAM masterq") named=$named,$value ;;
 	"PARAM pe_min") width=$value ;;
+	"PARAM t_min") first=$value ;;
+	"PARAM t_max") last=$value ;;
+	"PARAM t_step") step=$value ;;
 	"BEGIN ") decide ;;
 	"QUIT ") exit ;;
 	esac

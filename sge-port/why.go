@@ -17,7 +17,8 @@ import (
 // Answer says why a job waits.
 type Answer struct {
 	Job
-	// Cause is one of: running, error, dependency, held, start-time, too-big, nodes-out, busy, memory, short-slots, reserved, other.
+	// Cause is one of: running, error, dependency, held, start-time, locked, project, time-limit, too-big, nodes-out,
+	// user-cap, project-cap, busy, memory, resource, short-slots, reserved, other.
 	Cause string `json:"cause"`
 	// Text is a few sentences, a line each.
 	Text []string `json:"text"`
@@ -42,8 +43,8 @@ func WhyForCaller(ctx context.Context, ids []int) ([]Answer, error) {
 
 // Why explains the jobs of these numbers, or with none, the owner's waiting jobs. It needs no rights.
 func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error) {
-	var now snapshot
-	if err := c.qstat(ctx, &now, "-f", "-r", "-u", "*", "-F", "mem_total,"+longSlots); err != nil {
+	now := snapshot{selected: map[string][]instance{}}
+	if err := c.qstat(ctx, &now, "-f", "-r", "-ext", "-u", "*", "-F", "mem_total,h_rt,"+longSlots); err != nil {
 		return nil, err
 	}
 	var places []int
@@ -57,16 +58,27 @@ func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error
 	if err != nil {
 		return nil, err
 	}
-	answers := []Answer{}
+	if len(places) > 0 {
+		now.indexJobs()
+		if now.rules, err = c.rules(ctx); err != nil {
+			return nil, err
+		}
+		if now.counters, err = c.counters(ctx, now.Waiting); err != nil {
+			return nil, err
+		}
+	}
+	answers, canRun := []Answer{}, func(job request) bool { return c.canRun(ctx, job, now) }
 	for _, place := range places {
 		job := now.Waiting[place]
 		answer := Answer{Job: job.Job}
-		if answer.Cause, answer.Text = whyNotEligible(job, more[job.ID]); answer.Cause == "" {
-			allowed, err := c.allowed(ctx, job, now.Instances)
+		if answer.Cause, answer.Text = whyNotEligible(job, more[job.ID], now.rules.locked); answer.Cause == "" {
+			allowed, err := c.allowed(ctx, job, now)
 			if err != nil {
 				return nil, err
 			}
-			answer.Cause, answer.Text = whyNoCapacity(job, allowed, now.Waiting[:place], more[job.ID].remarks)
+			if allowed, answer.Cause, answer.Text = now.rules.admitted(job, allowed); answer.Cause == "" {
+				answer.Cause, answer.Text = now.whyNoCapacity(job, allowed, now.Waiting[:place], canRun, more[job.ID].remarks)
+			}
 		}
 		answers = append(answers, answer)
 	}
@@ -81,6 +93,15 @@ func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error
 		answers = append(answers, answer)
 	}
 	return answers, nil
+}
+
+// canRun says that the site's rules let the job start one day.
+func (c Cell) canRun(ctx context.Context, job request, now snapshot) bool {
+	allowed, _ := c.allowed(ctx, job, now) // none after an error
+	open, refusal, _ := now.rules.admitted(job, allowed)
+	lacking, _ := now.whyNoResource(job, now.byNode(open), false)
+	capped, _ := now.rules.whyCapped(job, nil)
+	return refusal+lacking+capped == "" && !slices.Contains(now.rules.locked, job.Owner)
 }
 
 func (s snapshot) running(id int) (answer Answer, found bool) {
@@ -102,12 +123,14 @@ func say(format string, args ...any) []string {
 }
 
 // whyNotEligible finds what keeps the scheduler from even looking at the job.
-func whyNotEligible(job request, more details) (cause string, text []string) {
+func whyNotEligible(job request, more details, locked []string) (cause string, text []string) {
 	before := slices.Concat(job.Predecessors, job.ArrayBefore)
 	switch start := time.Unix(more.NotBefore, 0); {
 	case strings.Contains(job.State, "E"):
 		return "error", slices.Concat(say("It failed to start:"), firstFew(more.Errors),
 			say("Fix that and run `qmod -cj %d` to try again, or delete it with `qdel %[1]d`.", job.ID))
+	case slices.Contains(locked, job.Owner):
+		return "locked", say("The account %s is locked or has expired.\nThe job keeps its place, and can start once an admin has unlocked the account.", job.Owner)
 	case len(before) > 0:
 		return "dependency", say("It waits for job %s to end.", strings.Join(before, " and "))
 	case strings.Contains(job.State, "h"):

@@ -11,10 +11,8 @@ import (
 
 // whyNoCapacity narrows the cluster step by step, from all that it has to what is free now.
 // The first step at which the job does not fit is the cause.
-func whyNoCapacity(job request, queues []instance, ahead []request, remarks []string) (cause string, text []string) {
-	if len(queues) == 0 {
-		return "too-big", say("It can never start: no node matches its -q, -l hostname or -l arch.")
-	}
+func (s snapshot) whyNoCapacity(job request, instances []instance, ahead []request, canRun func(request) bool, remarks []string) (cause string, text []string) {
+	queues := s.byNode(instances)
 	need, memory := count(job.Slots, "slot"), job.amount(bookedMemory)
 	limit := "the nodes that it may use have"
 	if job.onOneNode() {
@@ -29,12 +27,24 @@ func whyNoCapacity(job request, queues []instance, ahead []request, remarks []st
 		for _, q := range queues {
 			largest = max(largest, q.Resources.amount("mem_total"))
 		}
-		return "too-big", say("It can never start: it needs %s with %s of memory for each, and the largest node has %s.\nSubmit it again with a smaller -l h_vmem.",
+		return "too-big", say("It can never start: it needs %s with %s of memory for each, and the largest node has %s.\nSubmit it again with a smaller -l h_vmem or mem_free.",
 			need, size(memory), size(largest))
 	}
-	usable, out := inService(queues)
-	if job.capacity(usable, whenIdle) < job.Slots {
+	if cause, text := s.whyNoResource(job, queues, false); cause != "" {
+		return cause, text
+	}
+	capCause, capText := s.rules.whyCapped(job, s.Instances)
+	if capCause == "too-big" {
+		return capCause, capText
+	}
+	open, out := inService(instances)
+	usable := s.byNode(open)
+	lacking, _ := s.whyNoResource(job, usable, false)
+	if job.capacity(usable, whenIdle) < job.Slots || lacking != "" {
 		return "nodes-out", slices.Concat(say("It needs %s, and cannot start until nodes are back in service:", need), firstFew(out))
+	}
+	if capCause != "" {
+		return capCause, capText
 	}
 
 	ahead = slices.DeleteFunc(slices.Clone(ahead), func(other request) bool { return strings.ContainsAny(other.State, "hE") })
@@ -48,11 +58,14 @@ func whyNoCapacity(job request, queues []instance, ahead []request, remarks []st
 	if job.capacity(usable, func(q instance) int { return q.fitting(q.Slots-q.Used, memory, q.booked()) }) < job.Slots {
 		return "memory", say("Slots are free, but running jobs have booked the memory: it needs %s for each slot.\n%s", size(memory), line)
 	}
+	if cause, text := s.whyNoResource(job, usable, true); cause != "" {
+		return cause, append(text, line)
+	}
 	if left := usable[0].Resources; job.amount(longSlots) > 0 && left.has(longSlots) && left.amount(longSlots) < float64(job.Slots) {
 		return "short-slots", say("The free slots are kept for short jobs: it needs %s, and long jobs may take %.0f more.\n"+
 			"If it is short, submit it again with -l h_rt=H:MM:SS.", need, left.amount(longSlots))
 	}
-	if wide, found := reserver(ahead, usable, remarks); found {
+	if wide, found := reserver(ahead, usable, canRun, remarks); found {
 		return "reserved", say("The free slots are being reserved for job %d of %s, which is ahead and needs %d.\n"+
 			"A job may use them meanwhile if its -l h_rt shows that it will end in time.", wide.ID, wide.Owner, wide.Slots)
 	}
@@ -119,13 +132,13 @@ func inService(queues []instance) (usable []instance, out []string) {
 
 // reserver finds the job for which free slots are held. The scheduler does not name it,
 // and to a parallel job it only says that too few slots are on offer.
-func reserver(ahead []request, usable []instance, remarks []string) (request, bool) {
+func reserver(ahead []request, usable []instance, canRun func(request) bool, remarks []string) (request, bool) {
 	refused := slices.ContainsFunc(remarks, func(remark string) bool {
 		return strings.Contains(remark, "reservation") || strings.Contains(remark, "only offers")
 	})
 	for _, other := range ahead {
 		fits := other.capacity(usable, func(q instance) int { return q.fitting(q.Slots, other.amount(bookedMemory), 0) }) >= other.Slots
-		if refused && fits {
+		if refused && fits && canRun(other) {
 			return other, true
 		}
 	}
