@@ -173,7 +173,9 @@ func (r *reader) tellFates(columns []column) {
 			if fate = fmt.Sprintf("is kept as %.80q", c.ours); c.ours == c.heading {
 				fate = "is kept as it is"
 			}
-			if near := r.Site.NearColumn(c.ours); near != "" && holderOf(columns, near) < 0 {
+			if bmcUserKey.MatchString(headingKey(c.heading)) {
+				c.remark = "muster logs in to every BMC as power.user, which is " + r.Site.Power.User
+			} else if near := r.Site.NearColumn(c.ours); near != "" && holderOf(columns, near) < 0 {
 				c.remark = cmp.Or(c.remark, fmt.Sprintf("if it means %s, give --column %d=%[1]s", near, i+1))
 			}
 		}

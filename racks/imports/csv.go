@@ -43,14 +43,16 @@ func (r *reader) findSheet(text string) (sheet *racks.Sheet, err error) {
 		func(headings []string) bool {
 			return has(headings, Meaning, "mac") && !heading.MatchString(headings[0])
 		},
-		func(headings []string) bool { return r.headsNumberedMAC(headings) },
 		func(headings []string) bool {
 			return r.Update && several(headings) && (asked(headings, "name") || has(headings, racks.ColumnName, "name") || has(headings, Meaning, "name"))
 		},
 	} {
 		if sheet, err = racks.FindSheet(r.table.Source, text, isHeader); !errors.Is(err, racks.ErrNoHeader) {
-			break
+			return sheet, err
 		}
+	}
+	if sheet, err = racks.FindSheet(r.table.Source, text, r.headsNumberedMAC); err == nil && r.unreadMACIn(strings.Join(sheet.Headings, " ")) >= 0 {
+		return nil, r.fault(sheet.HeaderLine(), "the rows start here, with no header: put a line of headings above them")
 	}
 	return sheet, err
 }
@@ -76,7 +78,7 @@ func unwrapHeader(text string) string {
 func (r *reader) headsNumberedMAC(headings []string) bool {
 	return len(headings) > 1 && slices.ContainsFunc(r.Renames, func(rename Rename) bool {
 		i := rename.find(nil)
-		return rename.Ours == "mac" && i >= 0 && i < len(headings) && headings[i] != "" && !macSpelling.MatchString(headings[i])
+		return rename.Ours == "mac" && i >= 0 && i < len(headings) && headings[i] != ""
 	})
 }
 

@@ -38,7 +38,7 @@ func readEthers(r *reader, text string) error {
 		}
 		if len(fields) != width {
 			// The line is not quoted: a vendor's list in this shape has a password among its words.
-			r.bad(number, "the line is not %s", []string{1: "a MAC alone, as the lines above are", 2: "a MAC and one host name or address"}[width])
+			r.bad(number, "the line is not %s; a wider table needs a header, and commas or tabs between its columns", []string{1: "a MAC alone, as the lines above are", 2: "a MAC and one host name or address"}[width])
 			continue
 		}
 		var name, ip string

@@ -21,6 +21,7 @@ var (
 	macKey      = regexp.MustCompile(`^` + portWord + `*(` + macWord + `)` + portWord + `*$`)
 	bootKey     = regexp.MustCompile(`pxe|boot|provisioning`)
 	bmcKey      = regexp.MustCompile(bmcWord)
+	bmcUserKey  = regexp.MustCompile(`^` + bmcWord + `user(name)?$`)
 	addressKey  = regexp.MustCompile(`(?i)(^|[^a-z])ip(v4)?([^a-z]|$|addr)|address`)
 	notNodesKey = regexp.MustCompile(`gateway|gw|router|switch|pdu|ups|dns|ntp|nfs|tftp|head|mask|kvm|console|chassis|old|previous`)
 	// switchKey takes the headings of a MAC table that was saved with separators.

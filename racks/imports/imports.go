@@ -55,6 +55,8 @@ func (r *reader) read(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("%s: the file is empty", r.table.Source)
+	case strings.HasPrefix(text, "PK\x03\x04"):
+		return fmt.Errorf("%s is a workbook or a zip archive: save the sheet as CSV UTF-8", r.table.Source)
 	case warewulfSign.MatchString(start):
 		return r.readAs("Warewulf's nodes.conf", readWarewulf, text, racks.MaxFileSize)
 	case dhcpdSign.MatchString(start):
