@@ -65,6 +65,13 @@ attempt() {
 	return "$outcome"
 }
 
+# print_file FILE: cat for a short file. A process costs more, at each boot of each node.
+print_file() {
+	while IFS= read -r printed || [ -n "$printed" ]; do
+		printf '%s\n' "$printed"
+	done <"$1"
+}
+
 runs_a_job() {
 	pgrep -x sge_shepherd >/dev/null
 }

@@ -18,7 +18,9 @@ type cluster struct {
 func newCluster(t *testing.T, l *labtest.Lab, stat string) cluster {
 	t.Cleanup(func() { l.Sh(t, "muster user push") })
 	l.KeepSite(t)
-	t.Cleanup(func() { l.Sh(t, "cd /etc/muster; rm -rf overlays; [ ! -e overlays.kept ] || mv overlays.kept overlays") })
+	t.Cleanup(func() {
+		l.Sh(t, "cd /etc/muster; rm -rf overlays; [ ! -e overlays.kept ] || mv overlays.kept overlays")
+	})
 	l.Sh(t, "cd /etc/muster; [ ! -e overlays ] || mv overlays overlays.kept; mkdir -p overlays/all/etc /var/gale /var/calm; echo gale >/var/gale/data; echo calm >/var/calm/data")
 	return cluster{l, l.After("cd /etc/muster; umask 022"), l.On("r01n01"), l.On("r01n02"), "cd /etc; " + stat + " "}
 }
@@ -27,16 +29,19 @@ const apply = "\nmuster apply 2>/dev/null\n"
 
 // checkOverlays leaves the nodes with overlays, which checkDeparture takes away.
 func (c cluster) checkOverlays(t *testing.T) {
-	c.one.Sh(t, "echo image >/etc/target; ln -s target /etc/linked; mkdir /etc/real; ln -s real /etc/linked.d; cksum </etc/shells >/tmp/shells")
+	c.one.Sh(t, "echo image >/etc/target; ln -s target /etc/linked; mkdir /etc/real; ln -s real /etc/linked.d")
+	// The second node has no records, as if an earlier muster had booted it.
+	c.two.Sh(t, "rm -r /etc/.muster")
+	c.Sh(t, "muster run -c 'cksum </etc/shells >/tmp/shells' @all")
 	c.head.Sh(t, `muster node set r01n01 asset='007 $(id) {{.IP}}' --no-apply; cd overlays; mkdir -p all/templates/etc r01n01/etc/linked.d r01n01/etc/vault
 		echo '{{.Name}} {{.IP}} {{.Role}} {{.Column "asset"}}' >all/templates/etc/who; echo '{{.Name}}' >all/etc/who.template
-		cd r01n01; echo /bin/sh >etc/shells; echo ours | tee etc/linked etc/linked.d/file etc/vault/key etc/watched
+		{ echo /bin/sh; echo /bin/all; } >all/etc/shells; cd r01n01; echo /bin/sh >etc/shells; echo ours | tee etc/linked etc/linked.d/file etc/vault/key etc/watched
 		chown demo:demo etc/vault etc/vault/key; chmod 750 etc/vault; chmod 640 etc/vault/key
 		printf '%s\n' '["/etc/watched"]' 'restart = "gmond"' 'run = "echo ran >>/tmp/runs"' 'owner = "daemon"' 'mode = "0600"' >overlay.toml`+apply)
 	c.Eventually(t, "muster status", "behind, needs a push: r01n[01-02]\n")
 	const gmond = "pgrep -x gmond"
 	first, second := c.one.Sh(t, gmond), c.two.Sh(t, gmond)
-	c.Sh(t, "muster push @all", "r01n[01-02]: updated /etc/who\n", "r01n01: updated /etc/shells", "r01n01: restarted gmond", "r01n01: ran echo ran")
+	c.Sh(t, "muster push @all", "r01n[01-02]: updated /etc/who\n", "r01n[01-02]: updated /etc/shells", "r01n01: restarted gmond", "r01n01: ran echo ran")
 	uid := c.Sh(t, "id -u demo")
 	c.one.Is(t, "cd /etc; cat who who.template linked target linked.d/file /tmp/runs; ls real; "+c.show+"vault vault/key watched",
 		"r01n01 10.5.1.1 compute 007 $(id) {{.IP}}\n{{.Name}}\nours\nimage\nours\nran\n750 "+uid+" "+uid+"\n640 "+uid+" "+uid+"\n600 1 0")
@@ -51,8 +56,9 @@ func (c cluster) checkOverlays(t *testing.T) {
 func (c cluster) checkDeparture(t *testing.T) {
 	c.head.Sh(t, "rm -r overlays"+apply+"muster push @all",
 		"r01n[01-02]: removed /etc/who\n", "r01n01: restarted gmond")
-	c.one.Is(t, `cd /etc; cksum <shells | cmp - /tmp/shells; ls -d who vault watched 2>/dev/null || true
-		readlink linked; readlink linked.d; cat /tmp/runs; rm -r linked linked.d target real /tmp/runs /tmp/shells`, "target\nreal\nran\nran")
+	c.Sh(t, "muster run -c 'cksum </etc/shells | cmp - /tmp/shells && rm /tmp/shells' @all")
+	c.one.Is(t, `cd /etc; ls -d who vault watched 2>/dev/null || true
+		readlink linked; readlink linked.d; cat /tmp/runs; rm -r linked linked.d target real /tmp/runs`, "target\nreal\nran\nran")
 }
 
 // setMount makes the site's last table a mount on /mnt, or takes that away.
@@ -108,9 +114,9 @@ func TestPushInTheLab(t *testing.T) {
 		c.head.Sh(t, "sed -i 2d overlays/all/templates/etc/who"+apply)
 	})
 	step("a file becomes a directory, and a file again", func(t *testing.T) {
-		c.head.Sh(t, "cd overlays/r01n01/etc; rm shells; mkdir shells; echo in >shells/file"+apply+"muster push r01n01")
+		c.head.Sh(t, "rm overlays/all/etc/shells; cd overlays/r01n01/etc; rm shells; mkdir shells; echo in >shells/file"+apply+"muster push r01n01")
 		c.one.Is(t, "cat /etc/shells/file", "in")
-		c.head.Sh(t, "cd overlays/r01n01/etc; rm -r shells; echo /bin/sh >shells"+apply+"muster push r01n01")
+		c.head.Sh(t, "cd overlays/r01n01/etc; rm -r shells; echo /bin/sh >shells"+apply+"muster push @all")
 		c.one.Is(t, "cat /etc/shells", "/bin/sh")
 	})
 	step("a step that fails is tried again", func(t *testing.T) {
@@ -156,7 +162,10 @@ func TestPushInTheLab(t *testing.T) {
 		}
 		c.Sh(t, "muster node set r01n01 ip=10.5.1.9 --force; muster status || true", "behind, needs a boot (address): r01n01\n")
 		c.Fails(t, "muster push r01n01", "r01n01: unreachable", "r01n01: needs a boot (address)")
+		c.head.Sh(t, "mkdir -p overlays/all/templates/etc; cd overlays/all; echo '{{.IP}}' >templates/etc/who"+`
+			printf '["/etc/who"]\nowner = "demo"\nrun = "touch /tmp/ran"\n' >overlay.toml`+apply)
 		c.PowerCycle(t, 1, 2)
 		c.Is(t, "muster nodes --state current | xargs", "r01n01 r01n02")
+		c.Is(t, "muster run -c 'cat /etc/who; stat -c %U /etc/who; ls /tmp' r01n01", "r01n01: 10.5.1.9\nr01n01: demo")
 	})
 }

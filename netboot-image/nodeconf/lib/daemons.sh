@@ -6,18 +6,17 @@
 #   todo      "VERB SUBJECT" for what is still to do; a step that fails stays for the next run
 
 note_changes() {
-	survey "$paths" >"$work/after"
+	survey "" >"$work/left"
 	new_role=0
 	! awaits_boot role || new_role=1
-	awk -v todo="$state/todo" -v running="$running" -v newRole="$new_role" -f "$conf/lib/survey.awk" -f "$conf/lib/changes.awk" \
-		table=left "$state/left" table=before "$work/before" table=after "$work/after" table=removed "$state/removed" table=todo "$state/todo" \
+	awk -v staging="$new/" -v todo="$state/todo" -v running="$running" -v newRole="$new_role" -f "$conf/lib/survey.awk" -f "$conf/lib/changes.awk" \
+		table=left "$state/left" table=before "$work/before" table=after "$work/left" table=removed "$state/removed" table=todo "$state/todo" \
 		table=old "$state/rc.conf" table=new /etc/rc.conf.local table=old-rules "$state/rules" table=rules "$work/rules" >"$work/changes"
-	cp "$work/rules" "$state/rules"
-	cp "$work/after" "$state/left"
+	mv -f "$work/rules" "$work/left" "$state/"
 	: >"$state/removed"
 	# A role's daemons come and go with a boot.
-	[ "$new_role" = 1 ] || cp /etc/rc.conf.local "$state/rc.conf"
-	[ -n "$running" ] || cp /etc/fstab "$state/fstab"
+	[ "$new_role" = 1 ] || print_file /etc/rc.conf.local >"$state/rc.conf"
+	[ -n "$running" ] || print_file /etc/fstab >"$state/fstab"
 }
 
 tell_changes() {

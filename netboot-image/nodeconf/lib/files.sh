@@ -17,31 +17,34 @@
 new=$work/new
 originals=''
 
-# survey PATHS: print the type, mode and owner of each path that exists, and the digest of each plain file.
-survey() (
+# survey ROOT...: print the type, mode and owner of each of $paths that exists under a root, and the digest of each plain file.
+# shellcheck disable=SC2086 # Lists of lines.
+survey() {
 	IFS=$newline present='' plain=''
-	for path in $1; do
-		if [ -L "$path" ] || [ -d "$path" ]; then
-			present=$present$path$newline
-		elif [ -f "$path" ]; then
-			plain=$plain$path$newline
-		fi
+	for root; do
+		for path in $paths; do
+			if [ -L "$root$path" ] || [ -d "$root$path" ]; then
+				present=$present$root$path$newline
+			elif [ -f "$root$path" ]; then
+				plain=$plain$root$path$newline
+			fi
+		done
 	done
-	# shellcheck disable=SC2086 # Lists of lines.
-	if [ -z "$present$plain" ]; then
-		return
-	elif [ -e /proc/self/mounts ]; then
+	if [ -e /proc/self/mounts ]; then
 		stat -c '%A %a %u:%g %n' $present $plain
 	else
 		stat -f '%Sp %Mp%Lp %u:%g %N' $present $plain
 	fi
-	# shellcheck disable=SC2086
-	[ -z "$plain" ] || exec sha256sum $plain
-)
+	sha256sum $plain
+	IFS=" $tab$newline"
+}
 
 start_work() {
-	rm -rf "$work" "$state/fingerprint"
-	(umask 077 && mkdir -p "$new/etc/ssh")
+	[ ! -e "$work" ] || rm -rf "$work"
+	umask 077
+	mkdir -p "$new/etc/ssh"
+	umask 022
+	: >"$state/settled"
 	[ ! -e "$state/paths" ] || return 0
 	for record in files made adjusted left removed rules todo rc.conf fstab; do
 		: >"$state/$record"
@@ -76,7 +79,13 @@ perform() {
 
 add_layer() {
 	[ ! -d "$1/etc" ] || cp -Rpf "$1/etc/." "$new/etc"
-	[ ! -f "$1/rules" ] || cat "$1/rules" >>"$work/rules"
+	[ -f "$1/rules" ] || return 0
+	while IFS= read -r rule; do
+		printf '%s\n' "$rule"
+		case $rule in
+		dir* | own-dir*) [ -d "$new/${rule##*"$tab"}" ] || mkdir -p "$new/${rule##*"$tab"}" ;;
+		esac
+	done <"$1/rules" >>"$work/rules"
 }
 
 stage_files() {
@@ -86,7 +95,7 @@ stage_files() {
 	add_layer "$conf/profiles/$profile"
 	{
 		echo "hostname=$name"
-		cat "$conf/profiles/$profile/rc.conf"
+		print_file "$conf/profiles/$profile/rc.conf"
 		[ ! -f "$conf/settings/$subnet" ] || awk -v address="$address" '$1 == address { print substr($0, length(address) + 2) }' "$conf/settings/$subnet"
 	} >"$new/etc/rc.conf.local"
 	echo "$address	$name" >>"$new/etc/hosts"
@@ -101,11 +110,6 @@ stage_files() {
 		add_layer "$conf/overlays/$overlay"
 	done <"$conf/profiles/$profile/overlays"
 	add_layer "$conf/overlays/$name"
-	while IFS=$tab read -r kind _ _ path; do
-		case $kind in
-		dir | own-dir) [ -d "$new/$path" ] || mkdir -p "$new/$path" ;;
-		esac
-	done <"$work/rules"
 	if [ -f "$conf/rendered/$subnet" ]; then
 		LC_ALL=C awk -v address="$address" -v root="$new" -f "$conf/lib/templates.awk" "$conf/rendered/$subnet"
 	fi
@@ -211,13 +215,12 @@ install_files() {
 	cd "$new" || exit
 	awk -v directories="$work/directories" -f "$conf/lib/attributes.awk" "$work/rules" >"$work/steps"
 	perform <"$work/steps"
-	survey "$paths" >"$work/staged"
 	cd /
 	remove_departed
 	make_directories
 	printf '%s\n' "$paths" >"$state/paths"
-	survey "$paths" >"$work/before"
-	awk -v adjusted="$state/adjusted" -f "$conf/lib/survey.awk" -f "$conf/lib/install.awk" table=files "$state/files" table=made "$state/made" \
-		table=adjusted "$state/adjusted" table=directories "$work/directories" table=before "$work/before" table=staged "$work/staged" >"$work/steps"
+	survey "" "$new/" >"$work/before"
+	awk -v staging="$new/" -v adjusted="$state/adjusted" -f "$conf/lib/survey.awk" -f "$conf/lib/install.awk" table=files "$state/files" table=made "$state/made" \
+		table=adjusted "$state/adjusted" table=directories "$work/directories" table=before "$work/before" >"$work/steps"
 	perform <"$work/steps"
 }

@@ -11,7 +11,7 @@ table == "files" { ours[$0] = 1 }
 table == "made" { made[$0] = 1 }
 table == "adjusted" { former[after(2)] = $1 " " $2 }
 table == "directories" && ($1 == "own-dir" || after(3) in made) { wanted[after(3)] = $2 " " $3 }
-table == "before" || table == "staged" { readSurvey() }
+table == "before" { readSurvey() }
 
 END {
 	printf "" >adjusted

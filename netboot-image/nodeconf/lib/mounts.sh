@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2154
 # Part of configure: makes a running node's NFS mounts match its fstab.
 # Nothing is unmounted by force, or while a job runs.
 #
@@ -72,17 +72,13 @@ add_mount() {
 # keep_mount SOURCE PATH OPTIONS: one that is missing is a fault of the node's or the server's, and no setting that the node lacks.
 keep_mount() {
 	printf '%s %s nfs %s\n' "$@" >>"$work/fstab"
-	! is_mounted "$2" || return 0
-	if [ "${MUSTER_PUSH-}" != changes ]; then
-		look_again=yes
-	elif pgrep -f "^mount_nfs.* $1 $2\$" >/dev/null; then
+	[ "${MUSTER_PUSH-}" = changes ] && ! is_mounted "$2" || return 0
+	if pgrep -f "^mount_nfs.* $1 $2\$" >/dev/null; then
 		tell skipped "$2" "the node has waited for $1 since it booted"
-		look_again=yes
 	elif attempt 30 mount -t nfs -o "$(in_foreground "$3")" "$1" "$2"; then
 		tell mounted "$2"
 	else
 		tell skipped "$2" "it is not mounted, and $1 cannot be: $said"
-		look_again=yes
 	fi
 }
 
@@ -99,14 +95,14 @@ in_foreground() {
 }
 
 update_mounts() {
-	if awaits_boot net && ! cmp -s "$state/fstab" /etc/fstab; then
+	awk -f "$conf/lib/mounts.awk" table=old "$state/fstab" table=new /etc/fstab >"$work/steps"
+	if awaits_boot net && grep -qv '^keep_mount' "$work/steps"; then
 		tell boot mounts "they may need the node's new networks, so they stay as they are"
 		leave_pending mount
 		return 0
 	fi
 	mounted=$newline$(list_mounts)$newline staying=''
 	: >"$work/fstab"
-	awk -f "$conf/lib/mounts.awk" table=old "$state/fstab" table=new /etc/fstab >"$work/steps"
 	perform <"$work/steps"
-	cp "$work/fstab" "$state/fstab"
+	print_file "$work/fstab" >"$state/fstab"
 }

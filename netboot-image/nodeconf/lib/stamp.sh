@@ -1,12 +1,17 @@
-# shellcheck shell=sh disable=SC2154
+# shellcheck shell=sh disable=SC2034,SC2154
 # Part of configure: lets the head know what this node has.
 #
 # sshd names the node's stamp in the version line that it sends to whoever
 # connects, so the head needs no login and the node no agent. stamp.go has the format.
+#
+# In $state:
+#   boot        the name and the stamp that the node booted with
+#   announced   the stamp that sshd gives
+#   settled     the stamp of the last run, if that left nothing undone
 
 announcement=/etc/ssh/sshd_config.stamp
 sshd_pid_file=/var/run/sshd.pid
-pending='' reload_sshd_too='' look_again=''
+pending='' reload_sshd_too=''
 
 read_stamp() {
 	read -r _ _ _ stamp boot_stamp <<END
@@ -71,7 +76,7 @@ announce() {
 		reload_sshd
 	fi
 	echo "$now" >"$state/announced"
-	[ -n "$pending$look_again" ] || [ -z "$running" ] || fingerprint "$work/after" >"$state/fingerprint"
+	[ -n "$pending" ] || [ -z "$running" ] || echo "$stamp $boot_stamp" >"$state/settled"
 }
 
 # Sessions go on. sshd writes its pid again once it listens, and the head's next command must not come sooner.
@@ -92,17 +97,13 @@ tell_stamp() {
 	tell wanted "$stamp,$boot_stamp"
 }
 
-# fingerprint [SURVEY]: print the stamp, the files and the NFS mounts as they are.
-fingerprint() {
-	echo "$stamp $boot_stamp"
-	if [ $# -eq 0 ]; then
-		survey "$(cat "$state/paths")"
-	else
-		cat "$1"
-	fi
-	list_mounts
-}
-
+# is_as_left: the last run did all that this stamp asks, and neither a file nor a mount has changed since.
 is_as_left() {
-	[ -n "$stamp" ] && [ -e "$state/fingerprint" ] && fingerprint | cmp -s - "$state/fingerprint"
+	[ -n "$stamp" ] && [ -s "$state/settled" ] && read -r settled <"$state/settled" && [ "$settled" = "$stamp $boot_stamp" ] || return 1
+	mounted=$newline$(list_mounts)$newline
+	while read -r _ path _; do
+		case $mounted in *"$newline$path$newline"*) ;; *) return 1 ;; esac
+	done <"$state/fstab"
+	paths=$(cat "$state/paths")
+	survey "" | cmp -s - "$state/left"
 }

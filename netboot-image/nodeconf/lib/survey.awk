@@ -1,4 +1,5 @@
 # Reads the lines of a survey (see files.sh) into arrays, by the variable "table" and the path.
+# Paths that start with the variable "staging" go into the table "staged".
 
 # after(COUNT) gives the line without its first fields.
 function after(count,    rest) {
@@ -7,14 +8,19 @@ function after(count,    rest) {
 	return rest
 }
 
-function readSurvey(    path) {
+function readSurvey(    path, into) {
+	path = after(length($1) == 64 ? 2 : 3)
+	into = table
+	if (index(path, staging) == 1) {
+		path = substr(path, length(staging) + 1)
+		into = "staged"
+	}
 	if (length($1) == 64) {
-		digest[table, after(2)] = $1
+		digest[into, path] = $1
 		return
 	}
-	path = after(3)
-	type[table, path] = substr($1, 1, 1); mode[table, path] = $2 + 0; owner[table, path] = $3
-	listed[table, ++count[table]] = path
+	type[into, path] = substr($1, 1, 1); mode[into, path] = $2 + 0; owner[into, path] = $3
+	listed[into, ++count[into]] = path
 }
 
 function sameText(one, other, path) {

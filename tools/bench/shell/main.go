@@ -25,6 +25,7 @@ var (
 	rounds    = flag.Int("rounds", 3, "runs of each tool; the median is shown")
 	loudNodes = flag.Int("loud-nodes", 1000, "endpoints in the memory test, or 0 to leave it out")
 	loudBytes = flag.Int("loud-bytes", 10_000_000, "bytes that each of them prints")
+	pushNodes = flag.Int("push", 0, "time muster push to this many endpoints, in place of the rest")
 )
 
 func main() {
@@ -39,6 +40,14 @@ func main() {
 }
 
 func run() error {
+	if *pushNodes > 0 {
+		c, err := newCluster(*pushNodes)
+		if err != nil {
+			return err
+		}
+		defer c.stop()
+		return comparePush(c, *pushNodes)
+	}
 	var counts []int
 	for size := range strings.SplitSeq(*sizes, ",") {
 		count, err := strconv.Atoi(size)
