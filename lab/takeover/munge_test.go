@@ -30,7 +30,8 @@ qsub -terse -S /bin/sh -pe smp 2 -j y -o parallel.out`)
 	l.Fails(t, "muster doctor", "not yet switched to MUNGE: r01n[01-02]", "muster user push")
 	l.Sh(t, "muster status", "settings not known: r01n[01-02]")
 	l.Sh(t, "muster user push")
-	l.Is(t, "muster push @all", "r01n[01-02]: nothing to change")
+	// The release mounted /home without shared locks.
+	l.Fails(t, "muster push @all", "r01n[01-02]: busy /home: still mounted from 10.5.0.1:/home, since a job is running")
 	l.Eventually(t, "muster doctor", "qmaster checks who asks; 2 of 2 nodes")
 	demo.Fails(t, "unshare -Ur qconf -am demo", `"demo" must be manager`)
 

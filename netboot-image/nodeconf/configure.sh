@@ -24,7 +24,8 @@
 # Once the files are in place it sources /etc/muster/configure.d/*.sh, which may use $name, $address and $conf.
 #
 # With MUSTER_PUSH set, it prints what it did for the head to read. If that is
-# "changes", it ends early when nothing differs from its last run.
+# "changes", as from `muster push`, it ends early when nothing differs from its
+# last run. Only then does it unmount, since other commands push to every node.
 
 # shellcheck disable=SC2034 source-path=SCRIPTDIR
 set -efu
@@ -72,8 +73,9 @@ print_file() {
 	done <"$1"
 }
 
+# A job's shepherd has execd's name until it has started.
 runs_a_job() {
-	pgrep -x sge_shepherd >/dev/null
+	pgrep -x sge_shepherd >/dev/null || [ "$(pgrep -U root -x sge_execd | wc -l)" -gt 1 ]
 }
 
 # extend FILE: print FILE as the image had it, then standard input.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"muster/internal/service"
 	"muster/racks"
@@ -18,7 +19,7 @@ type overlayDigests struct{ all, cards, bootFiles []byte }
 // rcFiles are those in which an overlay can configure a network card.
 var (
 	rcFiles   = regexp.MustCompile(`^etc/(rc\.conf(\.local)?|(local/)?rc\.conf\.d/.*)$`)
-	cardLines = regexp.MustCompile(`(?m)^[ \t]*(` + networkVariables + `).*`)
+	cardLines = regexp.MustCompile(`(?m)^[ \t]*(` + strings.Join(networkVariables, "|") + `).*`)
 )
 
 func (d overlayDigests) with(name string, item *entry, text []byte) overlayDigests {
@@ -43,12 +44,12 @@ func (d overlayDigests) with(name string, item *entry, text []byte) overlayDiges
 }
 
 func digestOf(parts ...[]byte) []byte {
-	sum := sha256.New()
+	joined := make([]byte, 0, 1024) // enough for most, with no allocation
 	for _, part := range parts {
-		sum.Write(part)
-		sum.Write([]byte{0})
+		joined = append(append(joined, part...), 0)
 	}
-	return sum.Sum(nil)
+	sum := sha256.Sum256(joined)
+	return sum[:]
 }
 
 // layers is the overlays of some nodes, laid over each other.

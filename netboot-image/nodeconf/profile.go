@@ -23,10 +23,11 @@ type profile struct {
 	// The parts of a stamp.
 	digest, loader, network []byte
 	disks                   string
+	bootStamps              map[rootOf]string
 }
 
 func newProfile(site *racks.Site, of *racks.Profile, others []service.Service, commonRules, commonDigest []byte) *profile {
-	p := &profile{name: fmt.Sprintf("%x", sha256.Sum256([]byte(of.Key)))[:12]}
+	p := &profile{name: fmt.Sprintf("%x", sha256.Sum256([]byte(of.Key)))[:12], bootStamps: map[rootOf]string{}}
 	settings := lockdSettings(site, of)
 	if site.Network.Gateway.IsValid() {
 		settings["defaultrouter"] = site.Network.Gateway.String()
@@ -57,7 +58,7 @@ func newProfile(site *racks.Site, of *racks.Profile, others []service.Service, c
 		case strings.HasPrefix(line, "diskprep_wipe="): // leave to take a disk, which asks for nothing by itself
 		case strings.HasPrefix(line, "diskprep_"):
 			disks = append(disks, line...)
-		case isNetworkSetting.MatchString(line):
+		case isNetworkSetting(line):
 			p.network = append(p.network, line...)
 		default:
 			rest = append(rest, line...)

@@ -1,6 +1,7 @@
 package nodeconf
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"io/fs"
 	"net/netip"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,10 +22,10 @@ const (
 	stampMark = "muster:"
 	// The node adds this key for what its last push left undone: busy, failed, hook or mount, between plus signs.
 	leftKey = "left"
-
-	// networkVariables matches the start of rc.conf's variables that only a boot puts into effect.
-	networkVariables = `ifconfig_|vlans_|cloned_interfaces|create_args_|static_routes|route_|defaultrouter|muster_networks_`
 )
+
+// networkVariables are the starts of rc.conf's variables that only a boot puts into effect.
+var networkVariables = strings.Fields("muster_networks_ ifconfig_ vlans_ cloned_interfaces create_args_ static_routes route_ defaultrouter")
 
 // pushKeys are the parts that a push renews.
 var pushKeys = []string{"set", "ovl"}
@@ -125,27 +125,49 @@ func appendStamp(table []byte, node *racks.Node, address string, shared *profile
 	} else if old.Former.IsValid() {
 		former = old.Former.String()
 	}
-	ofOverlays := func(name string, digits int, digest func() []byte) string {
+	digests := *cmp.Or(overlays, &overlayDigests{})
+	ofOverlays := func(name string, digits int, digest []byte) string {
 		if overlays == nil && valueIn(old.Text, name) != "" {
 			return valueIn(old.Text, name)
-		} else if overlays == nil || digest() == nil {
+		} else if digest == nil {
 			return "0"
 		}
-		return short(digits, key, digest())
+		return short(digits, key, digest)
 	}
 	network, rest := shared.network, []byte(nil)
 	for line := range strings.Lines(string(own)) {
-		if setting := line[len(address)+1:]; isNetworkSetting.MatchString(setting) {
+		if setting := line[len(address)+1:]; isNetworkSetting(setting) {
 			network = append(slices.Clip(network), setting...)
 		} else {
 			rest = append(rest, setting...)
 		}
 	}
-	image := sha256.Sum256([]byte(node.Image + "\n")) // as the node digests its /etc/muster-image
-	return fmt.Appendf(table, "%s %s %s set=%s,ovl=%s name=%s,role=%s,img=%x,disk=%s,load=%s,net=%s,card=%s,file=%s\n", address, node.Name, former,
-		short(8, key, shared.digest, rest), ofOverlays("ovl", 8, func() []byte { return overlays.all }),
-		short(6, []byte(node.Name)), node.Profile.Role, image[:3], shared.disks, short(6, shared.loader, node.RootServer.AsSlice()), short(6, network),
-		ofOverlays("card", 6, func() []byte { return overlays.cards }), ofOverlays("file", 6, func() []byte { return overlays.bootFiles }))
+	for _, part := range [...]string{
+		address, " ", node.Name, " ", former,
+		" set=", short(8, key, shared.digest, rest), ",ovl=", ofOverlays("ovl", 8, digests.all),
+		" name=", short(6, []byte(node.Name)), shared.bootStamp(node), ",net=", short(6, network),
+		",card=", ofOverlays("card", 6, digests.cards), ",file=", ofOverlays("file", 6, digests.bootFiles), "\n",
+	} {
+		table = append(table, part...)
+	}
+	return table
 }
 
-var isNetworkSetting = regexp.MustCompile(`^(` + networkVariables + `)`)
+// bootStamp gives the parts that most of a profile's nodes share.
+func (p *profile) bootStamp(node *racks.Node) string {
+	root := rootOf{node.Image, node.RootServer}
+	if p.bootStamps[root] == "" {
+		image := sha256.Sum256([]byte(node.Image + "\n")) // as the node digests its /etc/muster-image
+		p.bootStamps[root] = fmt.Sprintf(",role=%s,img=%x,disk=%s,load=%s", node.Profile.Role, image[:3], p.disks, short(6, p.loader, node.RootServer.AsSlice()))
+	}
+	return p.bootStamps[root]
+}
+
+type rootOf struct {
+	image  string
+	server netip.Addr
+}
+
+func isNetworkSetting(line string) bool {
+	return slices.ContainsFunc(networkVariables, func(start string) bool { return strings.HasPrefix(line, start) })
+}

@@ -146,7 +146,8 @@ func TestPushInTheLab(t *testing.T) {
 	step("a mount whose new source fails keeps its old one", func(t *testing.T) {
 		c.head.Fails(t, setMount("10.5.0.9:/nowhere")+"muster push r01n02", "failed /mnt: cannot mount 10.5.0.9:/nowhere", "mounted /mnt: from 10.5.0.1:/var/calm, as before")
 		c.two.Is(t, "cat /mnt/data", "calm")
-		c.head.Sh(t, setMount("")+"muster push @all", "r01n[01-02]: unmounted /mnt")
+		c.head.Sh(t, setMount("")+"muster user push; muster run -c 'cat /mnt/data' @all; muster push @all", "r01n[01-02]: unmounted /mnt")
+		c.two.Is(t, "ps -o state= -C sge_execd | grep -c '^[SR]'", "1")
 	})
 	step("departure", c.checkDeparture)
 	step("a service that the site switches off stops, and starts again", func(t *testing.T) {

@@ -22,7 +22,7 @@ var ErrFailed = errors.New("some running nodes did not take their settings")
 // Outcome has a result for each node of a push.
 type Outcome []fanout.Result
 
-// Settings pushes to the nodes, and runs their hooks even if nothing has changed.
+// Settings pushes to the nodes, and runs their hooks even if nothing has changed. It unmounts nothing.
 // An error is a fault on the head; a node's own is in the Outcome.
 func Settings(ctx context.Context, site *racks.Site, nodes []*racks.Node) (outcome Outcome, err error) {
 	outputs, err := fetch(ctx, site, nodes, "all")

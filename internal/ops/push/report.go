@@ -42,7 +42,7 @@ type Node struct {
 // Report has each node of a push, in order.
 type Report []Node
 
-// Changes pushes to the nodes, as Settings does, and says what each did. A node that has all it should is left alone.
+// Changes pushes to the nodes, unmounts what they no longer have, and says what each did. A node that has all it should is left alone.
 func Changes(ctx context.Context, site *racks.Site, nodes []*racks.Node) (Report, error) {
 	outputs, err := fetch(ctx, site, nodes, "changes")
 	report := make(Report, len(outputs))

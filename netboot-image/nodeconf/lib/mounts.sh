@@ -22,13 +22,31 @@ is_mounted() {
 	return 1
 }
 
+# hold_execd: no job may start between the look for one and the last mount. execd's messages wait meanwhile.
+held=''
+hold_execd() {
+	[ -z "$held" ] || return 0
+	trap release_execd EXIT
+	trap 'exit 1' HUP INT PIPE TERM
+	held=$(pgrep -o -U root -x sge_execd) || return 0
+	kill -STOP "$held" || true
+}
+
+release_execd() {
+	[ -z "$held" ] || kill -CONT "$held" || true
+	held=''
+}
+
 # drop_mount SOURCE PATH OPTIONS
 drop_mount() {
 	if ! is_mounted "$2"; then
 		# One whose server was down at boot is still trying.
 		pkill -f "^mount_nfs.* $1 $2\$" || true
 		return 0
-	elif runs_a_job; then
+	elif [ "${MUSTER_PUSH-}" != changes ]; then
+		tell busy "$2" "still mounted from $1, since only muster push unmounts"
+	elif hold_execd && runs_a_job; then
+		release_execd
 		tell busy "$2" "still mounted from $1, since a job is running"
 	elif attempt 20 umount "$2"; then
 		mounted=$newline$(list_mounts)$newline
@@ -104,5 +122,6 @@ update_mounts() {
 	mounted=$newline$(list_mounts)$newline staying=''
 	: >"$work/fstab"
 	perform <"$work/steps"
+	release_execd
 	print_file "$work/fstab" >"$state/fstab"
 }
