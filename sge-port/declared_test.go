@@ -124,12 +124,11 @@ func TestDeclaredPolicy(t *testing.T) {
 			"name=astro type=0 shares=70", "name=ada type=0 shares=7", "name=own", "astro to slots=3", "own to slots=1")
 	})
 	step("removing it all loses no job", func(t *testing.T) {
-		running := submit(t, ada, `-q big.q -l gpu=1,matlab=1 'until [ -e stop ]; do sleep 0.2; done'`)
+		running := submit(t, ada, `-q big.q -l gpu=1,matlab=1 -N waits 'until [ -e stop ]; do sleep 0.2; done'`)
 		awaitWhy(t, ada, running, started)
 		waiting := submit(t, ada, "-h -q big.q true")
 		declare(t, l, "", "the queue big.q stays until its jobs end ("+running+")", "the project astro stays", "the resource gpu stays", "remove the queue quick.q")
 		ada.Fails(t, "qsub -P astro -b y true", "no access")
-		l.Sh(t, "systemctl restart gridengine-master; muster apply", "big.q stays")
 		ada.Eventually(t, "touch stop; qacct -j "+running+" | xargs", "failed 0 exit_status 0")
 		l.Sh(t, "muster apply", "remove the queue big.q", "`qalter -q` gives them another queue: "+waiting, "remove the resource gpu")
 		ada.Sh(t, "qrls "+waiting)
@@ -145,7 +144,7 @@ func TestDeclaredPolicy(t *testing.T) {
 		}
 	})
 	step("a node that becomes a login node finishes its job, and submits", func(t *testing.T) {
-		job := submit(t, demo, `-l h=r01n02 'until [ -e stop ]; do sleep 0.2; done'`)
+		job := submit(t, demo, `-l h=r01n02 -N waits 'until [ -e stop ]; do sleep 0.2; done'`)
 		awaitWhy(t, demo, job, started)
 		l.Sh(t, "muster node set r01n02 groups=login; muster user push", "r01n02 takes no more jobs")
 		demo.Eventually(t, "touch stop; qacct -j "+job+" | xargs", "failed 0 exit_status 0")

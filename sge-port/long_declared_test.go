@@ -27,7 +27,7 @@ max_slots = 3`)
 	demo.Sh(t, "qstat -j "+held+" | xargs", "booked_memory=300M", "hard_queue_list: !(big.q)", "project: astro")
 	demo.Fails(t, "qalter -l h_vmem=1G "+held, "does not allow")
 
-	job := submit(t, demo, "-cwd -o jailed -q big.q -pe smp 2 -l gpu=1 'sysctl -n security.jail.jailed; sleep 600'")
+	job := submit(t, demo, "-N jailed -cwd -o jailed -q big.q -pe smp 2 -l gpu=1 'sysctl -n security.jail.jailed; sleep 600'")
 	demo.Eventually(t, "cat jailed", "1")
 	awaitWhy(t, demo, submit(t, demo, "-q all.q@r01n01 true"), "The nodes are busy")
 	awaitWhy(t, demo, submit(t, demo, "-pe smp 2 true"), "the project astro may hold 3 at once")
