@@ -56,7 +56,7 @@ func newDialer(options Options) (*dialer, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, release, err := loadKeys(options.KeyFiles)
+	keys, release, err := loadKeys(options.KeyFiles, options.NoAgent)
 	return &dialer{Options: options, keys: keys, known: known, close: release}, err
 }
 
@@ -141,12 +141,13 @@ func (d *dialer) login(ctx context.Context, address string, names, algorithms []
 	return &connection{Conn: conn, socket: socket, dialled: dialled}, nil
 }
 
-var errKeysRefused = errors.New("it accepts none of our keys")
+// ErrKeysRefused matches the cause of an Unreachable node that let no key in.
+var ErrKeysRefused = errors.New("it accepts none of our keys")
 
 // stopWhenKeysAreRefused gives a type to a failure for which the library has only a text.
 func stopWhenKeysAreRefused(auth *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
 	if slices.Contains(auth.TriedMethods, "publickey") || !slices.Contains(auth.AllowedMethods, "publickey") {
-		return nil, errKeysRefused
+		return nil, ErrKeysRefused
 	}
 	return nil, nil
 }
@@ -175,8 +176,8 @@ func (d *dialer) plainCause(err error) error {
 	if isTimeout(err) {
 		return fmt.Errorf("no answer in %v", d.ConnectTimeout)
 	}
-	if errors.Is(err, errKeysRefused) {
-		return fmt.Errorf("%w for %s", errKeysRefused, d.User)
+	if errors.Is(err, ErrKeysRefused) {
+		return fmt.Errorf("%w for %s", ErrKeysRefused, d.User)
 	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)

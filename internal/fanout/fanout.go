@@ -31,6 +31,7 @@ type Target struct {
 type Options struct {
 	User            string   // root if empty
 	KeyFiles        []string // tried in order, before the keys of ssh-agent
+	NoAgent         bool     // try only KeyFiles
 	KnownHostsFiles []string // a node that none of them lists is refused
 	Port            int      // 22 if zero
 	Fanout          int      // the most nodes in progress at once

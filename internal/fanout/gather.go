@@ -17,11 +17,16 @@ type Output struct {
 
 // Gather is Run for commands that print little. It returns an Output for each target, in order.
 func Gather(ctx context.Context, targets []Target, command string, options Options) ([]Output, error) {
+	return job{command: command}.gather(ctx, targets, options)
+}
+
+func (j job) gather(ctx context.Context, targets []Target, options Options) ([]Output, error) {
 	sink := make(gatherSink, len(targets))
 	for _, target := range targets {
 		sink[target.Name] = new(nodeBuffers)
 	}
-	results, err := Run(ctx, targets, command, options, sink)
+	j.sink = sink
+	results, err := j.runAll(ctx, targets, options)
 	if err != nil {
 		return nil, err
 	}

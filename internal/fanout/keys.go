@@ -11,7 +11,7 @@ import (
 )
 
 // loadKeys returns the keys to log in with, and a function that disconnects from ssh-agent.
-func loadKeys(files []string) (keys []ssh.Signer, release func(), err error) {
+func loadKeys(files []string, noAgent bool) (keys []ssh.Signer, release func(), err error) {
 	whyNone := errors.New("no SSH key: there is no key file, and none in ssh-agent")
 	for _, file := range files {
 		data, err := os.ReadFile(file)
@@ -29,8 +29,13 @@ func loadKeys(files []string) (keys []ssh.Signer, release func(), err error) {
 		keys = append(keys, key)
 	}
 
-	// Like ssh, go on without an agent that has gone away.
 	release = func() {}
+	if noAgent && len(keys) > 0 {
+		return keys, release, nil
+	} else if noAgent {
+		return nil, nil, whyNone
+	}
+	// Like ssh, go on without an agent that has gone away.
 	if socket, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK")); err == nil {
 		release = func() { _ = socket.Close() }
 		if held, err := agent.NewClient(socket).Signers(); err == nil {

@@ -13,5 +13,9 @@ func Targets(nodes []*racks.Node) []Target {
 
 // AsRoot gives the options with which muster itself runs commands on nodes.
 func AsRoot(site *racks.Site) Options {
-	return Options{User: "root", KeyFiles: []string{site.State.AdminKey()}, KnownHostsFiles: []string{site.State.KnownHosts()}}
+	keys := []string{site.State.AdminKey()}
+	if !unreadable(site.State.OldAdminKey()) { // a rotation has not reached every node yet
+		keys = append(keys, site.State.OldAdminKey())
+	}
+	return Options{User: "root", KeyFiles: keys, KnownHostsFiles: []string{site.State.KnownHosts()}}
 }

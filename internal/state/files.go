@@ -40,6 +40,11 @@ func (l Layout) SecretsInUse() File {
 	return file
 }
 
+// Rotations says when each kind of secret was last rotated, and which rotations are unfinished.
+func (l Layout) Rotations() File {
+	return l.file("rotations.json", "muster forgets when the secrets were last rotated")
+}
+
 // Removals lists what commands removed from the site and no apply has removed yet. The lock on the site guards it.
 func (l Layout) Removals() File {
 	return l.file("removals.json", "apply asks again before it removes a user or many nodes")

@@ -86,6 +86,9 @@ func (l Layout) SecretStore() string { return l.Secrets("store") }
 // AdminKey is the key with which the head's root logs in to nodes.
 func (l Layout) AdminKey() string { return l.Secrets("id_ed25519") }
 
+// OldAdminKey is the key before AdminKey, for as long as a node may know only that one.
+func (l Layout) OldAdminKey() string { return l.Secrets("id_ed25519.old") }
+
 // BMCPasswords has a file for each password that muster was told.
 func (l Layout) BMCPasswords(parts ...string) string { return join(l.Secrets(), "bmc", parts) }
 

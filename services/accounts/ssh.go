@@ -3,12 +3,14 @@ package accounts
 
 import (
 	"bytes"
+	"context"
 	_ "embed"
 	"fmt"
 	"os"
 	"strings"
 
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/internal/state/secrets"
 	"muster/racks"
 )
@@ -34,29 +36,59 @@ func HeadHasAdminKey() bool {
 	return bytes.Contains(config, []byte("/secrets/id_ed25519\n"))
 }
 
+// KnownHosts lists each node's key under all of its names and addresses. withOld adds the keys that a rotation has not retired.
+func KnownHosts(site *racks.Site, keys *secrets.Store, withOld bool) (lines []byte) {
+	var names []byte
+	for _, node := range site.Nodes {
+		names = fmt.Appendf(names[:0], "%s,%[1]s.%s,%s", node.Name, site.Network.Domain, node.IP)
+		for _, address := range node.Addresses {
+			if address.IP.IsValid() && !site.Networks[address.Network].BMC {
+				names = fmt.Appendf(names, ",%s,%[1]s.%s,%s", racks.NameOn(node.Name, address.Network), site.Network.Domain, address.IP)
+			}
+		}
+		lines = fmt.Appendf(lines, "%s ssh-ed25519 %s\n", names, keys.HostKey(node.Name).Public)
+		if old, found := keys.OldKey(secrets.HostPrefix + node.Name); found && withOld {
+			lines = fmt.Appendf(lines, "%s ssh-ed25519 %s\n", names, old.Public)
+		}
+	}
+	return lines
+}
+
 // sshAccess lets the head's root and the admins into every node, and makes each node's key known to the head.
 func sshAccess(site *racks.Site, keys *secrets.Store) service.Service {
-	var knownHosts []byte
-	for _, node := range site.Nodes {
-		knownHosts = fmt.Appendf(knownHosts, "%s,%[1]s.%s,%s ssh-ed25519 %s\n", node.Name, site.Network.Domain, node.IP, keys.HostKey(node.Name).Public)
+	identities := "IdentityFile " + site.State.AdminKey()
+	var files []service.File
+	oldKey, rotating := keys.OldKey(secrets.AdminName)
+	if rotating { // it is written first, so that a kill never leaves the head with only a key that no node knows
+		files = append(files, service.File{Path: site.State.OldAdminKey(), Data: oldKey.PEM(), Mode: 0o600})
+		identities += "\n\tIdentityFile " + site.State.OldAdminKey()
 	}
 	// Naming one identity turns ssh's usual ones off, so they are named again.
 	clientConfig := fmt.Appendf(nil, `Match all
 	GlobalKnownHostsFile /etc/ssh/ssh_known_hosts /etc/ssh/ssh_known_hosts2 %s
 Match localuser root
-	IdentityFile %s
+	%s
 	IdentityFile ~/.ssh/id_ed25519
 	IdentityFile ~/.ssh/id_ecdsa
 	IdentityFile ~/.ssh/id_rsa
 Match all
-`, site.State.KnownHosts(), site.State.AdminKey())
+`, site.State.KnownHosts(), identities)
 	rootKeys := append([]string{"ssh-ed25519 " + keys.AdminKey().Public + " muster"}, site.Access.RootKeys...)
 	return service.Service{
-
-		Files: []service.File{
-			{Path: site.State.AdminKey(), Data: keys.AdminKey().PEM(), Mode: 0o600},
-			{Path: site.State.KnownHosts(), Data: knownHosts},
-			{Path: clientConfigFile, Data: clientConfig, Share: service.LastBlock},
+		Files: append(files,
+			service.File{Path: site.State.AdminKey(), Data: keys.AdminKey().PEM(), Mode: 0o600},
+			service.File{Path: site.State.KnownHosts(), Data: KnownHosts(site, keys, true)},
+			service.File{Path: clientConfigFile, Data: clientConfig, Share: service.LastBlock},
+		),
+		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
+			if _, err := os.Stat(site.State.OldAdminKey()); rotating || err != nil {
+				return nil
+			}
+			report("remove " + site.State.OldAdminKey())
+			if dryRun {
+				return nil
+			}
+			return state.RemoveFile(site.State.OldAdminKey())
 		},
 		NodeFiles: []service.File{
 			{Path: "/etc/ssh/sshd_config", Data: service.RenderConfig(sshdTemplate, site)},

@@ -64,3 +64,9 @@ func Age(site *racks.Site) (oldest time.Duration, err error) {
 	}
 	return oldest, nil
 }
+
+// HeadSaved gives the time at which the secrets were last backed up, which is zero if they never were.
+func HeadSaved(site *racks.Site) time.Time {
+	ended, _ := lastSuccess(site, Job{Name: HeadJob})
+	return ended
+}

@@ -3,6 +3,7 @@ package munge
 
 import (
 	"context"
+	_ "embed"
 	"errors"
 	"os"
 	"path/filepath"
@@ -14,13 +15,15 @@ import (
 
 const nodeKeyFile = "/etc/local/munge/munge.key"
 
+//go:embed munge-key.sh
+var keyHook []byte
+
 // render is munged on the nodes, and on the head if the site has MUNGE on.
 // Nodes run it even while MUNGE is off, so that all can prove their users before the first demands it.
 func render(site *racks.Site, keys *secrets.Store) service.Service {
 	key, platform := keys.MungeKey(), site.Platform
 	munged := service.Service{
-
-		NodeFiles:    []service.File{{Path: nodeKeyFile, Data: key, Mode: 0o600}},
+		NodeFiles:    []service.File{{Path: nodeKeyFile, Data: key, Mode: 0o600}, {Path: "/etc/muster/configure.d/munge-key.sh", Data: keyHook}},
 		NodeSettings: func(*racks.Profile) map[string]string { return map[string]string{"munged_enable": "YES"} },
 	}
 	if !site.Munge {

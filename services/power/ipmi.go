@@ -26,6 +26,14 @@ func (b ipmi) run(ctx context.Context, words ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	out, err := b.runWith(ctx, file, words...)
+	if next, found := secrets.NextBMCPassword(b.site, b.node); found && errors.Is(err, errNoSession) { // a rotation was cut short
+		return b.runWith(ctx, next, words...)
+	}
+	return out, err
+}
+
+func (b ipmi) runWith(ctx context.Context, file string, words ...string) (string, error) {
 	// With its own limits, ipmitool takes 20 s to give up on a dead BMC.
 	out, err := command.Run(ctx, slices.Concat(service.IPMITool(b.site, b.node, file), []string{"-N", "2", "-R", "3"}, words)...)
 	if err != nil && strings.Contains(err.Error(), "Unable to establish") {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"muster/internal/ops/apply"
+	"muster/internal/ops/rotate"
 	"muster/internal/service"
 	"muster/racks"
 	"muster/services"
@@ -29,7 +30,7 @@ var headChecks = []service.Check{
 
 // nodeChecks take the head and the nodes together. Each follows the checks of the service that it is listed under.
 var nodeChecks = map[string][]service.Check{
-	"nfs":    {{Name: "ssh", Run: login, Wanted: hasNodes}},
+	"nfs":    {{Name: "ssh", Run: login, Wanted: hasNodes}, rotate.Check},
 	sge.Name: {{Name: "qmaster", Run: qmaster}, {Name: "munge", Run: identity}},
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
 
@@ -52,7 +53,8 @@ func lostSecrets(site *racks.Site, hadAdminKey bool) (names []string, err error)
 		return nil, err
 	}
 	for name := range inUse {
-		if value, kept := store.Lookup(name); !kept || !matches(name, value) {
+		old, rotated := store.Old(name) // a rotation saves the store before the record
+		if value, kept := store.Lookup(name); !kept || !matches(name, value) && (!rotated || !matches(name, old)) {
 			names = append(names, name)
 		}
 	}
@@ -125,6 +127,10 @@ func describeSecrets(names []string) string {
 }
 
 func restoreAdvice(site *racks.Site) string {
-	return fmt.Sprintf("%s has lost them or holds others. Restore it from your own copy, or with `muster backup restore %s --to /`.",
+	advice := fmt.Sprintf("%s has lost them or holds others. Restore it from your own copy, or with `muster backup restore %s --to /`.",
 		site.State.SecretStore(), shellescape.Quote(site.State.Secrets()))
+	if rotations, _ := secrets.ReadRotations(site); !rotations.Changed.IsZero() {
+		advice += " The copy must be from after the rotation of " + rotations.Changed.Local().Format(time.DateTime) + "."
+	}
+	return advice
 }

@@ -25,6 +25,8 @@ const (
 	ByHand    = "hand edit"
 	// Overlay is a hand edit under overlays/. Those files may be keys, so only their names are recorded.
 	Overlay = "overlay"
+	// Rotation is a change of secrets, of which only the kind is recorded.
+	Rotation = "rotation"
 	// Gap stands where the site as last recorded was lost, so that what changed is unknown.
 	Gap = "gap"
 )

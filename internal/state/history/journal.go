@@ -138,6 +138,8 @@ func (j *journal) commit(next *snapshot) error {
 	case Overlay:
 		entry.Overlays = overlayChanges(j.last.Overlays, next.Overlays)
 		entry.Summary = abridge(strings.Join(entry.Overlays, ", "), maxSummary)
+	case Rotation:
+		entry.Summary = next.Entry.Summary
 	case Gap:
 		entry.Summary = "the copy of the site as last recorded was lost, so changes up to here may be missing"
 	}

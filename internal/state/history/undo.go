@@ -68,6 +68,8 @@ func (j *journal) choose(number int) (Entry, error) {
 		switch {
 		case entry.UndoneBy != 0:
 			return entry, fmt.Errorf("change %d is undone already, by change %d; `muster undo %[2]d` brings it back", entry.Number, entry.UndoneBy)
+		case entry.Kind == Rotation:
+			return entry, fmt.Errorf("change %d (%s) cannot be undone: old secrets are not kept; `muster undo N` undoes another change", entry.Number, entry.Summary)
 		case entry.Kind == Overlay:
 			return entry, fmt.Errorf("change %d (%s) cannot be undone: overlays may hold keys, so their contents are not recorded; `muster undo N` undoes another change", entry.Number, entry.Summary)
 		}

@@ -2,7 +2,8 @@ package secrets
 
 import "crypto/rand"
 
-// MungeKey gives the key that the head's munged shares with the nodes'. It has 260 random bits.
-func (s *Store) MungeKey() []byte {
-	return []byte(s.value("munge", func() string { return rand.Text() + rand.Text() }))
-}
+// MungeKey gives the key that the head's munged shares with the nodes'.
+func (s *Store) MungeKey() []byte { return []byte(s.value(MungeName, newMungeKey)) }
+
+// newMungeKey has 260 random bits.
+func newMungeKey() string { return rand.Text() + rand.Text() }

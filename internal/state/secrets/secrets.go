@@ -4,6 +4,7 @@ package secrets
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
@@ -29,10 +30,12 @@ type Store struct {
 	unsaved bool
 }
 
-// The names of the keys in the store. A node's name follows HostPrefix.
+// The names of the secrets in the store. A node's name follows HostPrefix.
 const (
-	AdminName  = "admin"
-	HostPrefix = "host/"
+	AdminName      = "admin"
+	MungeName      = "munge"
+	HostPrefix     = "host/"
+	PasswordPrefix = "password/"
 )
 
 // Key is an ed25519 key pair, each half in OpenSSH's format and base64.
@@ -57,7 +60,7 @@ func Open(site *racks.Site) (*Store, error) {
 	return store, nil
 }
 
-// Save writes the store if it has grown. The caller holds the lock on the state directory.
+// Save writes the store if it has changed. The caller holds the lock on the state directory.
 func (s *Store) Save() error {
 	if !s.unsaved {
 		return nil
@@ -87,7 +90,7 @@ func (s *Store) value(name string, create func() string) string {
 }
 
 // Password gives the password that two daemons share under a one-word name.
-func (s *Store) Password(name string) string { return s.value("password/"+name, rand.Text) }
+func (s *Store) Password(name string) string { return s.value(PasswordPrefix+name, rand.Text) }
 
 // HostKey gives a node's host key. It follows the name, so it outlives a board.
 func (s *Store) HostKey(node string) Key { return s.key(HostPrefix + node) }
@@ -112,4 +115,11 @@ func newKey() string {
 func (k Key) PEM() []byte {
 	data, _ := base64.StdEncoding.DecodeString(k.Private)
 	return pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: data})
+}
+
+// Fingerprint gives the public half as ssh shows it.
+func (k Key) Fingerprint() string {
+	data, _ := base64.StdEncoding.DecodeString(k.Public)
+	sum := sha256.Sum256(data)
+	return "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 }
