@@ -12,6 +12,7 @@ import (
 	"muster/internal/state"
 	"muster/racks"
 	"muster/services/munge"
+	sge "muster/sge-port"
 )
 
 var mungeServices = []string{service.NodeSettings, service.Munge}
@@ -75,6 +76,13 @@ func (r *rotation) switchMunge(ctx context.Context, nodes []*racks.Node) (err er
 	signal.Notify(ignored, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(ignored)
 
+	if r.site.Services.Scheduler {
+		resume, errPause := sge.CellOf(r.site).PauseScheduler(ctx, r.site.Head.Name)
+		if errPause != nil {
+			return errPause
+		}
+		defer func() { err = errors.Join(err, resume()) }()
+	}
 	step := func(args ...string) (causes, error) {
 		return script(asRoot(r.site), munge.SwitchScript, args...)(ctx, nodes)
 	}
