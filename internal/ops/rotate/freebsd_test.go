@@ -25,6 +25,6 @@ func TestFreeBSDRotation(t *testing.T) {
 // endTasks spares the minute that an execd takes to notice the end of a job that it adopted.
 func (c cluster) endTasks(t *testing.T) {
 	t.Helper()
-	c.Sh(t, "muster run @all 'for i in $(seq 100); do pgrep -qf ^sge_shepherd || break; sleep 0.2; done; sh /etc/muster/execd restart'")
+	c.Sh(t, "muster run @all -c 'for i in $(seq 100); do pgrep -qf ^sge_shepherd || break; sleep 0.2; done; sh /etc/muster/execd restart'")
 	c.Eventually(t, "qstat -u "+lab.DemoUser+" | wc -l | grep -x ' *0'", "0")
 }

@@ -85,12 +85,6 @@ func TestRotation(t *testing.T) {
 		c.Fails(t, "muster undo", "old secrets are not kept")
 	})
 
-	step("the guard refuses a store from before the rotation, and a later backup brings back the right one", func(t *testing.T) {
-		c.Sh(t, "cp "+c.state+"/secrets/store ~/store; muster secrets rotate console; muster backup run; mv ~/store "+c.state+"/secrets/store")
-		c.Fails(t, "muster secrets rotate ssh", "no secret was changed", "password/console", "must be from after the rotation")
-		c.Sh(t, "muster backup restore "+c.state+"/secrets --to /; muster apply; muster doctor || true", "nothing to change", "no rotation is unfinished")
-	})
-
 	step("a backup in progress holds up its passwords", func(t *testing.T) {
 		const catalog = "/var/lib/muster/libexec/catalog"
 		// The job waits in the script that dumps the catalog, which apply then puts back.
@@ -110,12 +104,13 @@ func TestRotation(t *testing.T) {
 		c.Is(t, "grep -c ^r01n01, "+c.state+"/known_hosts; grep -c ^r01n02, "+c.state+"/known_hosts; unmunge <~/old/credential | grep -c Success", "1\n2\n1")
 		c.setLink(t, 2, "up")
 		c.On("r01n02").Eventually(t, "hostname", "r01n02")
-		c.Sh(t, "muster run @all true; muster apply; muster doctor || true", "nothing to change", "run `muster secrets rotate ssh`")
+		c.Sh(t, "muster run @all -c true; muster apply; muster doctor || true", "nothing to change", "run `muster secrets rotate ssh`")
 		if out := c.Sh(t, "muster secrets rotate", "going on with the last rotation", "rotated the MUNGE key"); strings.Contains(out, "Bacula") {
 			t.Errorf("a finished kind was rotated again:\n%s", out)
 		}
 		c.checkOnlyNewKeysWork(t, c.Nodes...)
 		c.checkNothingIsLeft(t)
+		c.On("r01n03").Sh(t, "su - demo -c 'timeout 200 qsub -sync y -b y -l h=r01n02 true'")
 	})
 
 	step("a BMC gets a new password, and refuses the old one", func(t *testing.T) {
@@ -152,7 +147,7 @@ func TestLongRotationFaults(t *testing.T) {
 				// The kill comes as soon as the file is replaced.
 				c.Sh(t, fmt.Sprintf(`cd %s; touch ~/started; muster secrets rotate %s >/dev/null 2>&1 &
 					until [ %s -nt ~/started ]; do kill -0 $!; done; kill -KILL $!; ! wait $!`, c.state, kind, file))
-				c.Eventually(t, "muster run @all true && echo in", "in")
+				c.Eventually(t, "muster run @all -c true && echo in", "in")
 				c.Sh(t, "muster secrets list | grep '^"+kind+" *unfinished'; muster secrets rotate "+kind, "rotated")
 			}
 		}
@@ -170,6 +165,12 @@ func TestLongRotationFaults(t *testing.T) {
 		demo.Sh(t, "timeout 200 qsub -sync y -b y -pe mpi 4 true")
 		c.On("r01n01").Sh(t, "echo "+c.Sh(t, "munge -n")+" | unmunge")
 		c.Sh(t, "muster secrets rotate munge")
+	})
+
+	step("the guard refuses a store from before the rotation, and a later backup brings back the right one", func(t *testing.T) {
+		c.Sh(t, "cp "+c.state+"/secrets/store ~/store; muster secrets rotate host; muster backup run; mv ~/store "+c.state+"/secrets/store")
+		c.Fails(t, "muster secrets rotate ssh", "no secret was changed", "the host keys of", "must be from after the rotation")
+		c.Sh(t, "muster backup restore "+c.state+"/secrets --to /; muster apply; muster doctor || true", "nothing to change", "no rotation is unfinished")
 	})
 
 	step("an old key that is also in root_keys holds the rotation up", func(t *testing.T) {
