@@ -50,7 +50,10 @@ func TestRotation(t *testing.T) {
 	}
 	c, step := clusterOf(labtest.New(t, 3, fewServices, backups, "[groups.login]\nrole = 'login'")), labtest.Steps(t)
 	demo := c.As(lab.DemoUser)
-	c.Sh(t, "muster node set --force r01n03 groups=login; muster node set r01n01,r01n02 bmc=; muster power off --force r01n03")
+	if err := c.Wire(t.Context(), false, "r01n03"); err != nil {
+		t.Fatal(err)
+	}
+	c.Sh(t, "muster node set --force r01n03 groups=login; muster power off --force r01n03")
 
 	step("every kind changes under running jobs, and a node that is off boots with the new keys", func(t *testing.T) {
 		c.saveOld(t)
@@ -112,7 +115,7 @@ func TestRotation(t *testing.T) {
 
 	step("a BMC gets a new password, and refuses the old one", func(t *testing.T) {
 		const bmc = "/var/lib/muster/secrets/bmc/"
-		const login = "ipmitool -I lanplus -C 3 -N 2 -R 3 -H 10.5.249.3 -U admin -f " + bmc
+		const login = "ipmitool -I lanplus -C 3 -N 2 -R 3 -H $(grep -o '10.5.249.[0-9]*' /etc/muster/nodes.csv) -U admin -f " + bmc
 		c.Fails(t, "muster secrets rotate bmc @all", "no IPMI bmc in nodes.csv: r01n[01-02]")
 		c.Sh(t, login+"default chassis power status; muster secrets rotate bmc r01n03; muster power status r01n03", "rotated the BMC passwords of r01n03")
 		c.Fails(t, login+"default chassis power status", "Unable to establish")
