@@ -85,7 +85,7 @@ func (r Report) is(node Node, word string) (bool, error) {
 	case NeedsPush:
 		return node.NeedsPush, r.SettingsErr
 	case Current, NeedsBoot:
-		return node.Settings.State == word, r.SettingsErr
+		return node.SettingsState == word, r.SettingsErr
 	case Unknown:
 		return node.Scheduler == word, nil
 	}

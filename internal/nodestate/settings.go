@@ -54,9 +54,9 @@ func lagOf(ctx context.Context, found ports, wanted nodeconf.Stamp) nodeconf.Lag
 
 // Settings is a node's part of a report on AskSettings.
 type Settings struct {
-	State       string   `json:"settings"`
-	NeedsPush   bool     `json:"needs_push"`
-	BootReasons []string `json:"boot_reasons"`
+	SettingsState string   `json:"settings"`
+	NeedsPush     bool     `json:"needs_push"`
+	BootReasons   []string `json:"boot_reasons"`
 }
 
 // SettingsOf puts a lag into words.
@@ -64,11 +64,11 @@ func SettingsOf(lag nodeconf.Lag) Settings {
 	settings := Settings{Current, lag.Push, append([]string{}, lag.Boot...)}
 	switch {
 	case !lag.Known:
-		settings.State = Unknown
+		settings.SettingsState = Unknown
 	case len(lag.Boot) > 0:
-		settings.State = NeedsBoot
+		settings.SettingsState = NeedsBoot
 	case lag.Push:
-		settings.State = NeedsPush
+		settings.SettingsState = NeedsPush
 	}
 	return settings
 }
@@ -83,7 +83,7 @@ func (r Report) Behind() (lines []string) {
 		}
 		if reasons := strings.Join(node.BootReasons, ", "); reasons != "" {
 			boot[reasons] = append(boot[reasons], node.Name)
-		} else if node.Reachable && node.Settings.State == Unknown {
+		} else if node.Reachable && node.SettingsState == Unknown {
 			unknown = append(unknown, node.Name)
 		}
 	}

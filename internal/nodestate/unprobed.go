@@ -16,7 +16,7 @@ func Unprobed(site *racks.Site, nodes []*racks.Node, why error) Report {
 		report.GangliaErr = why
 	}
 	for i, node := range nodes {
-		report.Nodes[i] = Node{Name: node.Name, Summary: Unknown, Scheduler: Unknown, Jobs: []sge.Job{}, Settings: Settings{State: Unknown, BootReasons: []string{}}}
+		report.Nodes[i] = Node{Name: node.Name, Summary: Unknown, Scheduler: Unknown, Jobs: []sge.Job{}, Settings: Settings{SettingsState: Unknown, BootReasons: []string{}}}
 	}
 	return report
 }
