@@ -18,6 +18,7 @@ func init() { register(pushCommand) }
 
 func pushCommand() *cobra.Command {
 	var dryRun, asJSON bool
+	var atOnce int
 	command := &cobra.Command{
 		Use:   "push [SET...]",
 		Short: "Give running nodes their overlays, mounts, accounts and settings",
@@ -28,6 +29,9 @@ The exit status is 1 if a node is left in need of a push, or the site has change
 		Example:           "  muster apply && muster push @all\n  muster push --dry-run @gpu",
 		ValidArgsFunction: completeNodes,
 		RunE: func(command *cobra.Command, sets []string) error {
+			if atOnce < 1 {
+				return usagef("--fanout must be 1 or more")
+			}
 			site, nodes, err := loadNodes(sets)
 			if err != nil {
 				return err
@@ -41,7 +45,7 @@ The exit status is 1 if a node is left in need of a push, or the site has change
 			warnOfOverlays(site)
 			unapplied := make(chan error, 1)
 			go func() { unapplied <- push.CheckApplied(site) }()
-			report, err := push.Changes(command.Context(), site, nodes)
+			report, err := push.Changes(command.Context(), site, nodes, atOnce)
 			if asJSON {
 				err = errors.Join(err, printJSON(report))
 			} else {
@@ -54,6 +58,7 @@ The exit status is 1 if a node is left in need of a push, or the site has change
 		},
 	}
 	command.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "change nothing, and list the nodes that are behind")
+	command.Flags().IntVarP(&atOnce, "fanout", "f", push.DefaultFanout, "the most nodes at once")
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each node")
 	return command
 }

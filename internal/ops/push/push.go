@@ -12,9 +12,11 @@ import (
 
 const (
 	fetchCommand = "/usr/libexec/muster/fetch-settings"
-	nodesAtOnce  = 512
 	timeLimit    = 3 * time.Minute
 )
+
+// DefaultFanout is high, since a node does most of the work.
+const DefaultFanout = 512
 
 // ErrFailed says that a node which is running did not take its settings. The Outcome's lines name it.
 var ErrFailed = errors.New("some running nodes did not take their settings")
@@ -25,7 +27,7 @@ type Outcome []fanout.Result
 // Settings pushes to the nodes, and runs their hooks even if nothing has changed. It unmounts nothing.
 // An error is a fault on the head; a node's own is in the Outcome.
 func Settings(ctx context.Context, site *racks.Site, nodes []*racks.Node) (outcome Outcome, err error) {
-	outputs, err := fetch(ctx, site, nodes, "all")
+	outputs, err := fetch(ctx, site, nodes, "all", DefaultFanout)
 	for _, output := range outputs {
 		outcome = append(outcome, output.Result)
 	}
@@ -33,12 +35,12 @@ func Settings(ctx context.Context, site *racks.Site, nodes []*racks.Node) (outco
 }
 
 // fetch runs configure on the nodes, with MUSTER_PUSH set to the mode.
-func fetch(ctx context.Context, site *racks.Site, nodes []*racks.Node, mode string) ([]fanout.Output, error) {
+func fetch(ctx context.Context, site *racks.Site, nodes []*racks.Node, mode string, atOnce int) ([]fanout.Output, error) {
 	if len(nodes) == 0 {
 		return nil, nil
 	}
 	options := fanout.AsRoot(site)
-	options.Fanout, options.CommandTimeout = nodesAtOnce, timeLimit
+	options.Fanout, options.CommandTimeout = atOnce, timeLimit
 	return fanout.Gather(ctx, fanout.Targets(nodes), "exec env MUSTER_PUSH="+mode+" "+fetchCommand, options)
 }
 

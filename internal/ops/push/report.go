@@ -43,8 +43,8 @@ type Node struct {
 type Report []Node
 
 // Changes pushes to the nodes, unmounts what they no longer have, and says what each did. A node that has all it should is left alone.
-func Changes(ctx context.Context, site *racks.Site, nodes []*racks.Node) (Report, error) {
-	outputs, err := fetch(ctx, site, nodes, "changes")
+func Changes(ctx context.Context, site *racks.Site, nodes []*racks.Node, atOnce int) (Report, error) {
+	outputs, err := fetch(ctx, site, nodes, "changes", atOnce)
 	report := make(Report, len(outputs))
 	var missed []*racks.Node
 	var places []int

@@ -46,18 +46,18 @@ func shell(script string) error {
 // comparePush takes the commands in turn, as compareSpeed does.
 func comparePush(c *cluster, count int) error {
 	muster := []string{"bin/muster", "--site", dir + "/site"}
-	push := slices.Concat(muster, []string{"push", "@all"})
+	push := slices.Concat(muster, []string{"push", "-f", *fanout, "@all"})
 	tests := []struct {
 		name, before string
 		command      []string
 		lines        int
 	}{
-		{"run -c true", "", slices.Concat(muster, []string{"run", "-c", "true", "@all"}), 0},
+		{"run -c true", "", slices.Concat(muster, []string{"run", "-f", *fanout, "-c", "true", "@all"}), 0},
 		{"push, one file changed", pushRender, push, 1},
 		{"push, nothing changed", "", push, 1},
 	}
 	// The first push stands in for the nodes' boot.
-	if err := shell("(" + pushSetup + ")\n(" + pushRender + ")\nbin/muster --site \"$1/site\" push @all"); err != nil {
+	if err := shell("(" + pushSetup + ")\n(" + pushRender + ")\nbin/muster --site \"$1/site\" push -f " + *fanout + " @all"); err != nil {
 		return err
 	}
 	costs := make([][]cost, len(tests))
@@ -76,7 +76,7 @@ func comparePush(c *cluster, count int) error {
 	if err := shell(`cd "$1"; test "$(cat etc/*/motd | grep -cxFf site/overlays/all/etc/motd)" = ` + strconv.Itoa(len(c.addresses))); err != nil {
 		return fmt.Errorf("some endpoints lack the last file: %w", err)
 	}
-	fmt.Printf("%d endpoints, whose work shares this machine's cores; median of %d\n", count, *rounds)
+	fmt.Printf("%d endpoints, whose work shares this machine's cores; fan-out %s, median of %d\n", count, *fanout, *rounds)
 	fmt.Printf("  %-24s %8s %12s %11s %12s\n", "", "wall s", "times run's", "head CPU s", "times run's")
 	run := median(costs[0])
 	for i, test := range tests {
