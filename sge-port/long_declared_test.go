@@ -35,6 +35,6 @@ max_slots = 3`)
 	l.Eventually(t, "qstat -j "+job+` | awk -F '[=:,]' '/^usage/ && $4 * 60 + $5 >= 20 { print "charged" }'`, "charged")
 
 	l.Sh(t, "muster user lock demo")
-	l.Fails(t, "su -m demo -c 'cd /; qsub -b y true'", "the account demo is locked")
+	l.Fails(t, "chroot -u demo -g demo / qsub -b y true", "the account demo is locked")
 	l.Sh(t, "muster why "+held+"; muster user unlock demo", "The account demo is locked")
 }

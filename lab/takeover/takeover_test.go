@@ -73,6 +73,7 @@ muster image build first --sets /run/lab/sets; muster image use first @all
 	step("apply needs no force, and then has nothing to do", func(t *testing.T) {
 		l.Sh(t, "muster apply")
 		l.Sh(t, "muster apply", "nothing to change")
+		l.As("ada").Fails(t, "qalter -l long_slots=0 "+waitingJob, "does not allow")
 	})
 	step("nothing is lost after it", nothingIsLost)
 	step("the jobs end well", func(t *testing.T) {
