@@ -45,8 +45,9 @@ func TestLab(t *testing.T) {
 		demo.Sh(t, "cat >hello.c <<'END'\n"+string(source)+"END\nmpicc.openmpi -o hello hello.c")
 		demo.Sh(t, "timeout 200 qsub -sync y -pe mpi 6 -N hello -cwd -j y -o out -b y mpirun.openmpi ./hello >/dev/null; cat out",
 			"of 6 on r01n01", "of 6 on r01n02", "of 6 on r02n01")
-		// Only a rank that the scheduler started has the job's name.
-		demo.Is(t, "timeout 200 qsub -sync y -pe mpi 6 -N tight -cwd -j y -o names -b y mpirun.openmpi printenv JOB_NAME >/dev/null; grep -cx tight names", "6")
+		// The user cannot ssh to a node, so the scheduler started the ranks. Their tasks share one record.
+		demo.Fails(t, "ssh -o BatchMode=yes r02n01 true")
+		lab.Eventually(t, `qacct -j hello | awk '$1 == "slots" { print "[" $2 "]" }' | xargs | grep -Fx '[6]'`, "[6]")
 		lab.Is(t, "onallnodes hostname | sort", "r01n01: r01n01\nr01n02: r01n02\nr02n01: r02n01")
 	})
 
