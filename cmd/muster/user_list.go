@@ -60,12 +60,28 @@ func (u listedUser) row() []string {
 	return []string{u.Name, strconv.Itoa(u.UID), map[bool]string{true: "yes"}[u.Admin], u.Home, u.State, u.Expires, u.Shell, strings.Join(projects, ","), u.FullName}
 }
 
+// userTable leaves out the four columns after HOME while they say nothing, so that a script which reads the full name by its place goes on working.
+func userTable(users []listedUser) [][]string {
+	const first, end = 4, 8
+	rows, plain := [][]string{{"NAME", "UID", "ADMIN", "HOME", "STATE", "EXPIRES", "SHELL", "PROJECTS", "FULL NAME"}}, true
+	for _, user := range users {
+		row := user.row()
+		rows, plain = append(rows, row), plain && slices.Equal(row[first:end], []string{"active", "", "/bin/sh", ""})
+	}
+	if plain {
+		for i, row := range rows {
+			rows[i] = slices.Delete(row, first, end)
+		}
+	}
+	return rows
+}
+
 func userListCommand() *cobra.Command {
 	var long, asJSON bool
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the site's users",
-		Long:  "The table says whether each user is active, locked or expired. A star marks the default among several projects.",
+		Long:  "Once any user has a lock, an expiry date, a shell or a project, the table has columns for those.\nA star marks the default among several projects.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			site, err := racks.Load(siteDir())
@@ -80,11 +96,7 @@ func userListCommand() *cobra.Command {
 			} else if !long {
 				return printLines(racks.SortedKeys(site.Users))
 			}
-			rows := [][]string{{"NAME", "UID", "ADMIN", "HOME", "STATE", "EXPIRES", "SHELL", "PROJECTS", "FULL NAME"}}
-			for _, user := range listUsers(site) {
-				rows = append(rows, user.row())
-			}
-			return printTable(rows)
+			return printTable(userTable(listUsers(site)))
 		},
 	}
 	command.Flags().BoolVarP(&long, "long", "l", false, "print a table")
