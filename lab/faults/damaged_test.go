@@ -21,6 +21,7 @@ func checkDamagedState(t *testing.T, lab *labtest.Lab, everyDamage bool) {
 	tinySets(t, lab)
 	lab.Sh(t, `muster image build tiny --sets $scratch/sets; muster drain r01n01; echo own | muster power password r01n01
 muster node set r01n01 bmc=10.5.249.1; cd $state; mkdir -p outage upgrade; echo /scratch >>images/tiny/mountpoints
+for file in groups.json logins.json; do [ -e $file ] || echo '{}' >$file; done
 echo '{"were_off":["r01n01"]}' >outage/outage.json
 echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","state":"waiting"}]}' >upgrade/progress.json`)
 
@@ -50,6 +51,8 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 		{"scheduler.json", json(`{}`, `{"hosts":null,"groups":{},"values":{}}`, `{"hosts":{},"groups":{},"values":{},"drains":[{}]}`, `{"hosts":[]}`),
 			[]string{"apply", "drain r01n01"}},
 		{"accounts.json", json(`{"5000":null}`, `{"5000":""}`, `{"ada":"ada"}`), []string{"apply", "user add ada"}},
+		{"groups.json", json(`{"astro":null}`, `{"astro":{}}`, `{"astro":1}`), []string{"apply"}},
+		{"logins.json", json(`{"ada":null}`, `{"ada":{}}`, `{"ada":1}`), []string{"apply"}},
 		{"machines.json", json(`{"r01n01":null}`, `{"r01n01":""}`, `{"r01n01":1}`), []string{"apply", "health history"}},
 		{"images/tiny/record.json", json(`{}`, `{"digest":"d","inputs":[null]}`, `{"digest":1}`), []string{"image list", "image diff tiny", "image path tiny"}},
 		{"images/tiny/inventory", []string{empty, junk, cut, "head -n 3", text("null")}, []string{"image diff tiny"}},
