@@ -79,6 +79,8 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 	t.Run("a storage node keeps and exports its disks", func(t *testing.T) {
 		store.Sh(t, "[ $(head -c 1048576 /dev/vtbd0 | tr -d '\\0' | wc -c) = 0 ]")
 		store.Fails(t, "service muster_storage start", "zpool import", "/tank/projects is not exported")
+		l.Sh(t, "muster push r01n01 || true")
+		node.Is(t, "pgrep -f '^mount_nfs.* /projects$' | wc -l | xargs", "1")
 		l.AwaitNagios(t, "store1", "exports", "2 CRITICAL - not exported: /tank/projects /archive")
 		store.Sh(t, `gpart create -s gpt vtbd0; gpart add -t freebsd-ufs -s 64M -l archive vtbd0; gpart add -t freebsd-zfs -s 1G -l tank vtbd0
 			newfs /dev/gpt/archive; zpool create -o cachefile=none tank gpt/tank; zfs create tank/projects
