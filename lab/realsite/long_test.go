@@ -84,7 +84,7 @@ func TestLongRealSiteOnFreeBSD(t *testing.T) {
 		l.AwaitNagios(t, "store1", "exports", "2 CRITICAL - not exported: /tank/projects /archive")
 		store.Sh(t, `gpart create -s gpt vtbd0; gpart add -t freebsd-ufs -s 64M -l archive vtbd0; gpart add -t freebsd-zfs -s 1G -l tank vtbd0
 			newfs /dev/gpt/archive; zpool create -o cachefile=none tank gpt/tank; zfs create tank/projects
-			install -d -g astro -m 2770 /tank/projects/astro; service muster_storage start; echo old >/archive/note; sync`)
+			install -d -g astro -m 2770 /tank/projects/astro; service muster_storage start; echo old >/archive/note; umount /archive; service muster_storage start`)
 		node.Eventually(t, "mount -t nfs", "store1-data:/tank/projects on /projects")
 		ada.Sh(t, "qsub -sync y -b y -q all.q@r01n01 -N write 'echo kept >/projects/astro/result'")
 		l.PowerCycle(t, 4)
