@@ -18,7 +18,7 @@ trap 'exit 1' INT TERM
 # In a copy, so that other labs' images stay without Open MPI.
 cp -R "${PACKAGES:?}" "$work/packages"
 export PACKAGES="$work/packages"
-case $packages in *sge-port/mpi*) sh packages/build.sh openmpi-sge ;; esac
+case $packages in *sge-port/mpi* | *lab/realsite*) sh packages/build.sh openmpi-sge ;; esac
 GOOS=freebsd GOARCH=amd64 go build -o "$work/muster" ./cmd/muster
 bin/muster lab up --nodes 2 --memory 1024 --freebsd "$FREEBSD_SETS" --packages "$PACKAGES" --freebsd-head "$work/muster"
 # shellcheck disable=SC2086 # A list of words.

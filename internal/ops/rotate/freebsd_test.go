@@ -8,8 +8,13 @@ import (
 )
 
 // Only FreeBSD's execd checks the credential of each task.
-func TestFreeBSDRotation(t *testing.T) {
-	c := clusterOf(labtest.FreeBSD(t))
+func TestFreeBSDRotation(t *testing.T) { checkRotationUnderAJob(t, clusterOf(labtest.FreeBSD(t))) }
+
+func TestLongRotationOnAFreeBSDHead(t *testing.T) {
+	checkRotationUnderAJob(t, clusterOf(labtest.FreeBSDHead(t)))
+}
+
+func checkRotationUnderAJob(t *testing.T, c cluster) {
 	if !c.ImageHas("etc/local/rc.d/munged") {
 		t.Skip("the lab's image has no MUNGE; run `make packages` first")
 	}
