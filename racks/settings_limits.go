@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -132,7 +133,7 @@ func typeUnder(parent reflect.Type, name string) reflect.Type {
 	case reflect.Map:
 		return parent.Elem()
 	case reflect.Struct:
-		for _, field := range reflect.VisibleFields(parent) {
+		for _, field := range fieldsOf(parent) {
 			tag, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
 			if strings.EqualFold(tag, name) && tag != "" || tag == "" && !field.Anonymous && field.IsExported() && strings.EqualFold(field.Name, name) {
 				return field.Type
@@ -141,4 +142,15 @@ func typeUnder(parent reflect.Type, name string) reflect.Type {
 		return nil
 	}
 	return parent // The decoder stops at the first value that it cannot take as a table.
+}
+
+// knownFields spares each of a site's thousands of keys a walk through Settings.
+var knownFields sync.Map
+
+func fieldsOf(table reflect.Type) []reflect.StructField {
+	fields, known := knownFields.Load(table)
+	if !known {
+		fields, _ = knownFields.LoadOrStore(table, reflect.VisibleFields(table))
+	}
+	return fields.([]reflect.StructField)
 }
