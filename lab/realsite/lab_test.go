@@ -1,10 +1,12 @@
 package realsite
 
 import (
+	"path/filepath"
 	"testing"
 
 	"muster/lab"
 	"muster/lab/labtest"
+	"muster/netboot-image/imagetest"
 )
 
 func TestRolesAndNetworks(t *testing.T) {
@@ -46,10 +48,13 @@ func TestRolesAndNetworks(t *testing.T) {
 		checkMPINetwork(t, l, ada, "-pe mpi 4 -l 'h=r01n01|r01n03'", command, peers, "10.5.1.3")
 	})
 
+	if err := lab.CanWire(); err != nil {
+		t.Skip(err)
+	} else if err := l.Wire(t.Context(), false); err != nil {
+		t.Fatal(err)
+	}
+
 	t.Run("a storage node stays while jobs use it", func(t *testing.T) {
-		if err := l.Wire(t.Context(), false); err != nil {
-			t.Skip(err)
-		}
 		job := ada.Sh(t, "qsub -terse -b y -q all.q@r01n03 sleep 900")
 		l.Eventually(t, "muster nodes --state busy", "r01n03")
 		l.Fails(t, "muster power off store1", "jobs are running on r01n03, with files from store1")
@@ -62,5 +67,17 @@ func TestRolesAndNetworks(t *testing.T) {
 		l.Sh(t, "muster outage start --grace 1m", "shutting the storage nodes down")
 		l.Sh(t, `muster outage end 2>&1 | awk '/store1: reached ssh/ { print "storage" } /r01n.*reached/ { print "compute" }' | uniq | xargs`, "storage compute")
 		l.Eventually(t, "muster nodes --fold --state idle,login,storage", "login1,r01n[01-03],store1")
+	})
+
+	t.Run("an upgrade reboots only the nodes that run jobs", func(t *testing.T) {
+		l.Sh(t, "mkdir /run/lab/tiny")
+		if err := imagetest.WriteSets(filepath.Join(l.Dir, "tiny")); err != nil {
+			t.Fatal(err)
+		}
+		l.Sh(t, "for image in old new; do muster image build $image --sets /run/lab/tiny; done; muster image use old @all")
+		l.Fails(t, "muster upgrade new @login", "no node of @login runs jobs")
+		l.Sh(t, "muster upgrade new @all --keep 30%", "login1,store1: not rebooted", "keeping 1 of 3 nodes", "3 upgraded")
+		l.Sh(t, `grep 'image = "new"' /etc/muster/cluster.toml`)
+		l.Eventually(t, `muster nodes --fold --state needs-boot | sed 's/.*/[&]/'`, "[login1,store1]")
 	})
 }
