@@ -46,6 +46,16 @@ func ColumnName(heading string) string {
 	return strings.TrimSpace(heading)
 }
 
+// HeadingKey keeps a heading's letters and digits, in lower case. Imports go by it, since vendors punctuate freely.
+func HeadingKey(heading string) string {
+	return strings.Map(func(char rune) rune {
+		if !unicode.IsLetter(char) && !unicode.IsDigit(char) {
+			return -1
+		}
+		return unicode.ToLower(char)
+	}, heading)
+}
+
 func squeeze(heading string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || strings.ContainsRune("_-.:", r) {

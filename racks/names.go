@@ -65,3 +65,11 @@ func splitNodeName(name string) (rack, number int) {
 	}
 	return rack, number
 }
+
+// Abridge keeps a message about many things to a line.
+func Abridge(names []string, most int) string {
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}

@@ -56,7 +56,7 @@ func splitHeader(line string, isHeader func([]string) bool) (headings []string, 
 		if strings.Count(line, string(candidate)) > maxRowCells {
 			continue
 		}
-		cells, err := newReader(line, candidate).Read()
+		cells, err := NewCSVReader(line, candidate).Read()
 		if err != nil || (strings.HasPrefix(line, "#") && len(strings.Fields(cells[0])) > 1) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (s *Sheet) Split(line string) []string {
 	if strings.Count(line, string(s.separator)) > maxRowCells {
 		return nil
 	}
-	cells, err := newReader(line, s.separator).Read()
+	cells, err := NewCSVReader(line, s.separator).Read()
 	if err != nil {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (s *Sheet) Split(line string) []string {
 // Records reads what is below the header.
 func (s *Sheet) Records() iter.Seq[Record] {
 	return func(yield func(Record) bool) {
-		reader := newReader(s.body, s.separator)
+		reader := NewCSVReader(s.body, s.separator)
 		reader.Comment, reader.ReuseRecord = '#', true
 		for linesRead := s.HeaderLine(); ; {
 			start := reader.InputOffset()

@@ -184,7 +184,7 @@ func TestSettingsKeepTheirComments(t *testing.T) {
 	must(t, site.SetSetting([]string{"boot"}, "image", "b"))
 	must(t, site.SetSetting([]string{"groups", "g"}, "image", "c"))
 	must(t, site.SetSetting([]string{"groups", "x.y"}, "image", "d"))
-	must(t, site.RemoveTable("users", "gone"))
+	must(t, site.SetSetting([]string{"users"}, "gone", nil))
 	if want := start + "[boot] # why\nimage = \"b\" # old\n# note\n[groups.g]\nimage = \"c\"\n\n[groups.\"x.y\"]\nimage = \"d\"\n"; site.settingsText != want {
 		t.Errorf("got\n%s", site.settingsText)
 	}

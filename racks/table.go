@@ -81,7 +81,8 @@ func readHeader(line string) (columns []string, separator rune) {
 	return nil, 0
 }
 
-func newReader(text string, separator rune) *csv.Reader {
+// NewCSVReader reads rows of any width, as people type them.
+func NewCSVReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 	return reader

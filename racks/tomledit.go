@@ -23,11 +23,6 @@ func (s *Site) SetSetting(table []string, key string, value any) error {
 	return s.SetSettings([]Setting{{table, key, value}})
 }
 
-// RemoveTable takes a table's header and keys out of cluster.toml. Comment lines stay.
-func (s *Site) RemoveTable(table ...string) error {
-	return s.SetSetting(table[:len(table)-1], table[len(table)-1], nil)
-}
-
 // SetSettings makes all of the changes or none, in one pass over the file. No two may concern the same key.
 func (s *Site) SetSettings(changes []Setting) error {
 	if len(changes) == 0 {

@@ -24,9 +24,7 @@ func LockUsers(ctx context.Context, site *racks.Site, names []string, report fun
 	locked := slices.Compact(slices.Sorted(slices.Values(slices.Concat(members(lists[lockedList]), names))))
 	if entries := strings.Join(locked, ","); entries != lists[lockedList] {
 		lists[lockedList] = entries
-		err = s.setEach(ctx, accessListKind, "the access list", lists, func(list object, old, entries string) object {
-			return replacing(list, "entries", old, entries)
-		})
+		err = s.setEntries(ctx, lists)
 	}
 	if err == nil {
 		err = s.barLockedUsers(ctx, nil)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"muster/racks"
 	"muster/racks/nodeset"
 )
 
@@ -180,10 +181,5 @@ func setOf(names []string) map[string]bool {
 
 // abridge keeps a report about thousands of objects to a line.
 func abridge(names []string) string {
-	const most = 10
-	names = slices.SortedFunc(slices.Values(names), nodeset.Compare)
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return racks.Abridge(slices.SortedFunc(slices.Values(names), nodeset.Compare), 10)
 }

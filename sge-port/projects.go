@@ -30,7 +30,11 @@ func accessLists(site *racks.Site) map[string]string {
 }
 
 func (s *syncer) setAccessLists(ctx context.Context, _ map[string][]string) error {
-	return s.setEach(ctx, accessListKind, "the access list", accessLists(s.site), func(list object, old, entries string) object {
+	return s.setEntries(ctx, accessLists(s.site))
+}
+
+func (s *syncer) setEntries(ctx context.Context, lists map[string]string) error {
+	return s.setEach(ctx, accessListKind, "the access list", lists, func(list object, old, entries string) object {
 		return replacing(list, "entries", old, entries)
 	})
 }

@@ -23,7 +23,7 @@ func ParseRename(pair string) (Rename, error) {
 		return Rename{}, fmt.Errorf("--column %q is not THEIRS=OURS", pair)
 	}
 	rename := Rename{strings.TrimSpace(pair[:at]), racks.ColumnName(pair[at+1:])}
-	if headingKey(rename.Ours) == headingKey(PasswordColumn) {
+	if racks.HeadingKey(rename.Ours) == racks.HeadingKey(PasswordColumn) {
 		rename.Ours = PasswordColumn
 	}
 	return rename, nil
@@ -31,7 +31,7 @@ func ParseRename(pair string) (Rename, error) {
 
 // find gives the index of the column that is meant, or -1.
 func (n Rename) find(headings []string) int {
-	for _, spelling := range []func(string) string{strings.TrimSpace, strings.ToLower, headingKey, racks.ColumnName} {
+	for _, spelling := range []func(string) string{strings.TrimSpace, strings.ToLower, racks.HeadingKey, racks.ColumnName} {
 		want := spelling(n.Theirs)
 		if i := slices.IndexFunc(headings, func(heading string) bool { return spelling(heading) == want }); i >= 0 && want != "" {
 			return i
@@ -138,7 +138,7 @@ func (r *reader) chooseColumn(columns []column, ours string, candidates []int, l
 	if holderOf(columns, ours) >= 0 {
 		return nil
 	}
-	booting := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return !bootKey.MatchString(headingKey(columns[i].heading)) })
+	booting := slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return !bootKey.MatchString(racks.HeadingKey(columns[i].heading)) })
 	if len(booting) == 1 {
 		candidates = booting
 	}
@@ -173,7 +173,7 @@ func (r *reader) tellFates(columns []column) {
 			if fate = fmt.Sprintf("is kept as %.80q", c.ours); c.ours == c.heading {
 				fate = "is kept as it is"
 			}
-			if bmcUserKey.MatchString(headingKey(c.heading)) {
+			if bmcUserKey.MatchString(racks.HeadingKey(c.heading)) {
 				c.remark = "muster logs in to every BMC as power.user, which is " + r.Site.Power.User
 			} else if near := r.Site.NearColumn(c.ours); near != "" && holderOf(columns, near) < 0 {
 				c.remark = cmp.Or(c.remark, fmt.Sprintf("if it means %s, give --column %d=%[1]s", near, i+1))

@@ -29,7 +29,7 @@ func (r *reader) findSheet(text string) (sheet *racks.Sheet, err error) {
 	}
 	asked := func(headings []string, ours string) bool {
 		return slices.ContainsFunc(r.Renames, func(rename Rename) bool {
-			return rename.Ours == ours && slices.ContainsFunc(headings, func(heading string) bool { return headingKey(heading) == headingKey(rename.Theirs) })
+			return rename.Ours == ours && slices.ContainsFunc(headings, func(heading string) bool { return racks.HeadingKey(heading) == racks.HeadingKey(rename.Theirs) })
 		})
 	}
 	// A title in a spreadsheet is one cell, and so is a switch's heading.
@@ -195,14 +195,14 @@ func (s sheetReader) mayHaveShifted(cells []string, width int) bool {
 // findAddressColumns gives a meaning to a column such as "IB IP" by the network that all of its addresses are on.
 func (s sheetReader) findAddressColumns() {
 	for i, c := range s.columns {
-		if c.asked || c.ours == "" || s.Site.ReadsColumn(c.ours) || !addressKey.MatchString(c.heading) || notNodesKey.MatchString(headingKey(c.heading)) {
+		if c.asked || c.ours == "" || s.Site.ReadsColumn(c.ours) || !addressKey.MatchString(c.heading) || notNodesKey.MatchString(racks.HeadingKey(c.heading)) {
 			continue
 		}
 		switch ours, sample := s.networkColumnOf(i); {
 		case sample == "":
 		case ours == "":
 			s.columns[i].remark = "the site has no network with " + sample
-		case holderOf(s.columns, ours) < 0 && (ours == "bmc" || !bmcKey.MatchString(headingKey(c.heading))):
+		case holderOf(s.columns, ours) < 0 && (ours == "bmc" || !bmcKey.MatchString(racks.HeadingKey(c.heading))):
 			s.columns[i].ours, s.columns[i].remark, s.table.Columns[i] = ours, "by its addresses, such as "+sample, ours
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"muster/racks"
 )
@@ -36,19 +35,9 @@ var (
 	}
 )
 
-// headingKey keeps a heading's letters and digits, in lower case.
-func headingKey(heading string) string {
-	return strings.Map(func(char rune) rune {
-		if !unicode.IsLetter(char) && !unicode.IsDigit(char) {
-			return -1
-		}
-		return unicode.ToLower(char)
-	}, heading)
-}
-
 // Meaning gives the column that a vendor's heading stands for, or nothing.
 func Meaning(heading string) string {
-	key := headingKey(heading)
+	key := racks.HeadingKey(heading)
 	switch {
 	case racks.NamesPassword(heading) && bmcKey.MatchString(key) && !passwordDetail.MatchString(key):
 		return PasswordColumn
@@ -69,7 +58,7 @@ var passwordDetail = regexp.MustCompile(`old|previous|date|changed|expir|hint|ha
 func isSwitchHeader(headings []string) bool {
 	keys := make([]string, len(headings))
 	for i, heading := range headings {
-		if keys[i] = headingKey(heading); !switchKey.MatchString(keys[i]) {
+		if keys[i] = racks.HeadingKey(heading); !switchKey.MatchString(keys[i]) {
 			return false
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"muster/racks"
 )
@@ -31,10 +30,6 @@ var headings = map[string]string{
 	"admin":      "admin",
 }
 
-func plainHeading(heading string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), ""))
-}
-
 var meaningOf = func() map[string]string {
 	meanings := map[string]string{}
 	for meaning, names := range headings {
@@ -54,7 +49,7 @@ func ParseColumns(pairs []string) (map[string]string, error) {
 		if at <= 0 || headings[ours] == "" && ours != ignored {
 			return nil, fmt.Errorf("--column %.80q is not THEIRS=OURS, where OURS is %s or %s", pair, strings.Join(racks.SortedKeys(headings), ", "), ignored)
 		}
-		columns[plainHeading(pair[:at])] = ours
+		columns[racks.HeadingKey(pair[:at])] = ours
 	}
 	return columns, nil
 }
@@ -63,7 +58,7 @@ func ParseColumns(pairs []string) (map[string]string, error) {
 func meanings(cells []string, columns map[string]string) []string {
 	found, bareName := make([]string, len(cells)), -1
 	for i, cell := range cells {
-		heading := plainHeading(cell)
+		heading := racks.HeadingKey(cell)
 		if found[i] = cmp.Or(columns[heading], meaningOf[heading]); found[i] == ignored {
 			found[i] = ""
 		} else if heading == "name" && columns[heading] == "" && bareName < 0 {

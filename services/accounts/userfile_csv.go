@@ -18,12 +18,6 @@ const (
 	maxUserColumns = 200
 )
 
-func newCSVReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
-	return reader
-}
-
 // header is the line that names the columns.
 type header struct {
 	index           int
@@ -39,7 +33,7 @@ func findHeader(lines []string, columns map[string]string) (best header, found b
 			break
 		}
 		for _, separator := range separators {
-			cells, _ := newCSVReader(line, separator).Read()
+			cells, _ := racks.NewCSVReader(line, separator).Read()
 			meant := meanings(cells, columns)
 			if known := len(without(meant, []string{""})); slices.Contains(meant, "name") && known > most {
 				best, most = header{i, separator, cells, meant}, known
@@ -61,7 +55,7 @@ func (f *UserFile) readCSV(lines []string, columns map[string]string) (found boo
 			f.note("line %d is above the header, and was skipped", i+1)
 		}
 	}
-	reader := newCSVReader(strings.Join(lines[head.index+1:], "\n"), head.separator)
+	reader := racks.NewCSVReader(strings.Join(lines[head.index+1:], "\n"), head.separator)
 	for len(f.rows)+len(f.faults) <= maxUserRows {
 		cells, err := reader.Read()
 		if err == io.EOF {
@@ -81,7 +75,7 @@ func (f *UserFile) describeHeader(head header, columns map[string]string) error 
 		return fmt.Errorf("more than the limit of %d columns", maxUserColumns)
 	}
 	for _, theirs := range racks.SortedKeys(columns) {
-		if !slices.ContainsFunc(head.cells, func(cell string) bool { return plainHeading(cell) == theirs }) {
+		if !slices.ContainsFunc(head.cells, func(cell string) bool { return racks.HeadingKey(cell) == theirs }) {
 			return fmt.Errorf("the header has no column %.80q", theirs)
 		}
 	}

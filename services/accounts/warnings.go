@@ -3,7 +3,6 @@ package accounts
 import (
 	"fmt"
 	"os"
-	"strings"
 
 	"muster/internal/command"
 	"muster/internal/service"
@@ -60,10 +59,4 @@ func missingShells(site *racks.Site) (warnings []string) {
 	return warnings
 }
 
-func abridge(names []string) string {
-	const most = 10
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func abridge(names []string) string { return racks.Abridge(names, 10) }

@@ -214,10 +214,4 @@ func nameJobs(jobs []sge.Job) string {
 	return noun + " " + abridge(specs) + " of " + abridge(racks.SortedKeys(owners))
 }
 
-func abridge(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
-}
+func abridge(names []string) string { return racks.Abridge(names, 20) }

@@ -78,15 +78,15 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 }
 
 func (l *live) planKeep(p *Progress, hosts map[string]host) error {
-	serving := countServing(hosts)
-	p.Keep = max(0, min(share(computeCount(l.site), DefaultKeep), serving-1))
+	serving, total := countServing(hosts), computeCount(l.site)
+	p.Keep = max(0, min(share(total, DefaultKeep), serving-1))
 	if l.Keep != nil {
-		p.Keep = share(computeCount(l.site), *l.Keep)
+		p.Keep = share(total, *l.Keep)
 	}
 	if p.Keep >= serving && slices.ContainsFunc(p.In(Waiting), func(node *Node) bool { return hosts[node.Name].serving }) {
-		return fmt.Errorf("%d of %d nodes are in service, so none can be spared with %d kept; give a lower --keep", serving, computeCount(l.site), p.Keep)
+		return fmt.Errorf("%d of %d nodes are in service, so none can be spared with %d kept; give a lower --keep", serving, total, p.Keep)
 	}
-	l.Boot.Say("keeping %d of %d nodes in service", p.Keep, computeCount(l.site))
+	l.Boot.Say("keeping %d of %d nodes in service", p.Keep, total)
 	return nil
 }
 

@@ -100,7 +100,7 @@ func addUser(n int) func(*racks.Site) error {
 }
 
 func removeUser(n int) func(*racks.Site) error {
-	return func(site *racks.Site) error { return site.RemoveTable("users", fmt.Sprint("u", n)) }
+	return func(site *racks.Site) error { return site.SetSetting([]string{"users"}, fmt.Sprint("u", n), nil) }
 }
 
 // meaning is the site less its spelling and order.
