@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/netip"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,29 +87,16 @@ func defaultSettings() Settings {
 func (s *Site) useSettings(text string) error {
 	path := filepath.Join(s.Dir, SettingsFile)
 	settings := defaultSettings()
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(&settings)
+	err := DecodeTOML(path, text, &settings)
 	if settings.Format > Format {
 		return fmt.Errorf("%s: format %d is from a later muster; this one reads format %d", path, settings.Format, Format)
 	}
-	if unknown := (*toml.StrictMissingError)(nil); errors.As(err, &unknown) {
-		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("%s:%d: unknown setting %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
-	}
 	if err != nil {
-		if wrong := findWrongType(path, text); wrong != nil {
-			return wrong
-		}
+		return err
 	}
-	if fault := (*toml.DecodeError)(nil); errors.As(err, &fault) {
-		line, _ := fault.Position()
-		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(fault.Error(), "toml: "))
-	}
-	if err == nil {
-		settings.Network.Domain = cmp.Or(settings.Network.Domain, "cluster.internal")
-		settings.Head.System = strings.ToLower(settings.Head.System)
-		err = settings.check()
-	}
-	if err != nil {
+	settings.Network.Domain = cmp.Or(settings.Network.Domain, "cluster.internal")
+	settings.Head.System = strings.ToLower(settings.Head.System)
+	if err := settings.check(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	s.Settings, s.settingsText, s.Platform = settings, text, platform.This()
@@ -117,6 +105,26 @@ func (s *Site) useSettings(text string) error {
 	}
 	s.Resolve()
 	return nil
+}
+
+// DecodeTOML fills a struct from the text of the file at path. An error names the line, and does not speak in Go's terms.
+func DecodeTOML[T any](path, text string, into *T) error {
+	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(into)
+	if err == nil {
+		return nil
+	}
+	if unknown := (*toml.StrictMissingError)(nil); errors.As(err, &unknown) {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("%s:%d: unknown setting %s", path, line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if wrong := findWrongType(path, text, reflect.TypeFor[T]()); wrong != nil {
+		return wrong
+	}
+	if fault := (*toml.DecodeError)(nil); errors.As(err, &fault) {
+		line, _ := fault.Position()
+		return fmt.Errorf("%s:%d: %s", path, line, strings.TrimPrefix(fault.Error(), "toml: "))
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 func (s *Settings) check() error {

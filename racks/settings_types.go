@@ -19,10 +19,10 @@ var textForms = map[reflect.Type]string{
 	reflect.TypeFor[Interval]():     `a length of time such as "2s" or "5m"`,
 }
 
-// findWrongType finds the first value of cluster.toml that its setting cannot hold, and says what belongs there.
+// findWrongType finds the first value of a file that its setting cannot hold, and says what belongs there.
 // The decoder refuses the same values, but in Go's terms.
-func findWrongType(path, text string) error {
-	root := settingsKey{holds: reflect.TypeFor[Settings]()}
+func findWrongType(path, text string, holds reflect.Type) error {
+	root := settingsKey{holds: holds}
 	table, checker := root, typeChecker{path, text}
 	var parser unstable.Parser
 	for parser.Reset([]byte(text)); parser.NextExpression(); {
@@ -83,6 +83,8 @@ func (c typeChecker) checkValue(key settingsKey, offset int, holds reflect.Type,
 	zero := reflect.New(holds)
 	var fits bool
 	switch reader, readsText := zero.Interface().(encoding.TextUnmarshaler); {
+	case holds.Kind() == reflect.Interface:
+		fits = true
 	case readsText:
 		err := reader.UnmarshalText(value.Data)
 		fits = err == nil && value.Kind != unstable.Array && value.Kind != unstable.InlineTable

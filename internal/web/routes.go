@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+
+	"muster/internal/webbase"
 )
 
 //go:embed assets
@@ -29,7 +31,7 @@ func Handler(latest func() *Snapshot, names []string) http.Handler {
 	routes.HandleFunc("GET /assets/{file}", func(w http.ResponseWriter, request *http.Request) {
 		http.ServeFileFS(w, request, assets, "assets/"+request.PathValue("file"))
 	})
-	return guard(names, routes)
+	return webbase.Guard(names, "muster web does not answer to the name %q; start it with --allow-host if it should", routes)
 }
 
 // refusal is an error with its HTTP status.

@@ -1,4 +1,5 @@
-package web
+// Package webbase is what `muster web` and `muster portal` have in common.
+package webbase
 
 import (
 	"fmt"
@@ -13,10 +14,10 @@ import (
 const contentPolicy = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// guard refuses a request for a name that is not ours. Another site could otherwise point
+// Guard refuses a request for a name that is not ours. Another site could otherwise point
 // its own name at 127.0.0.1 and read the pages through a visitor's browser (DNS rebinding).
-// An address in the URL cannot be rebound, so any is accepted.
-func guard(names []string, next http.Handler) http.Handler {
+// An address in the URL cannot be rebound, so any is accepted. refusal is a format for the name.
+func Guard(names []string, refusal string, next http.Handler) http.Handler {
 	names = append([]string{"localhost"}, names...)
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		header := w.Header()
@@ -28,7 +29,7 @@ func guard(names []string, next http.Handler) http.Handler {
 		host := bareHost(request.Host)
 		_, err := netip.ParseAddr(host)
 		if err != nil && !slices.ContainsFunc(names, func(name string) bool { return bareHost(name) == host }) {
-			http.Error(w, fmt.Sprintf("muster web does not answer to the name %q; start it with --allow-host if it should", host), http.StatusMisdirectedRequest)
+			http.Error(w, fmt.Sprintf(refusal, host), http.StatusMisdirectedRequest)
 			return
 		}
 		next.ServeHTTP(w, request)
