@@ -3,12 +3,12 @@ package web
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"muster/internal/nodestate"
 	"muster/racks"
 	"muster/racks/elevation"
-	"muster/services/nagios"
 )
 
 // nodeStates are the values of Node.State.
@@ -18,9 +18,10 @@ var nodeStates = slices.DeleteFunc(slices.Clone(nodestate.Summaries), func(word 
 func (r Readings) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Cluster: r.Site.Name, Taken: r.Taken, Sources: r.sources(), Totals: Totals{States: map[string]int{}},
-		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []nagios.Problem{}, Upgrade: r.Upgrade,
+		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []Problem{}, Upgrade: r.Upgrade,
 		site: r.Site, elevations: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
 	}
+	s.looseNames = sync.OnceValue(s.indexLooseNames)
 	s.Probed = r.Report.NotProbed == nil
 	if !s.Probed {
 		s.NotProbed = r.Report.NotProbed.Error()
@@ -40,7 +41,7 @@ func (r Readings) Snapshot() *Snapshot {
 	for _, problem := range r.Problems {
 		// Nagios learns that a node is off only at its next check.
 		if node := s.byName[problem.Host]; node == nil || node.Off == nil {
-			s.Problems = append(s.Problems, problem)
+			s.Problems = append(s.Problems, Problem{problem, problem.Explain(r.Site, node != nil)})
 		}
 	}
 	s.joinJobs(r.Report)

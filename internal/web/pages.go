@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"muster/racks/elevation"
-	"muster/services/nagios"
 )
 
 // overviewRows is how many jobs and problems the first page lists.
@@ -17,7 +16,9 @@ const overviewRows = 8
 // page is what goes inside the frame that all pages share.
 type page struct {
 	Title, Tab string
+	Search     string // the text in the search box
 	body       []byte
+	missing    bool // it offers others in place of what was asked for, with status 404
 }
 
 // A view makes a route's page.
@@ -33,10 +34,10 @@ func overviewPage(s *Snapshot, request *http.Request) (page, error) {
 			*Snapshot
 			Drawing       drawing
 			FirstJobs     []*Job
-			FirstProblems []nagios.Problem
+			FirstProblems []Problem
 		}{s, s.draw(s.elevations, byLoad), s.Jobs[:min(len(s.Jobs), overviewRows)], s.Problems[:min(len(s.Problems), overviewRows)]})
 	})
-	return page{"Racks", "/", body}, err
+	return page{Title: "Racks", Tab: "/", body: body}, err
 }
 
 func rackPage(s *Snapshot, request *http.Request) (page, error) {
@@ -55,44 +56,55 @@ func rackPage(s *Snapshot, request *http.Request) (page, error) {
 		Drawing drawing
 		Nodes   paged[*Node]
 	}{number, s.draw(s.elevations[i:i+1], byLoad), paginate(nodes, request.URL.Query())})
-	return page{"Rack " + number, "/", body}, err
+	return page{Title: "Rack " + number, Tab: "/", body: body}, err
 }
 
 func nodesPage(s *Snapshot, request *http.Request) (page, error) {
-	query := request.URL.Query()
-	nodes, err := s.selectNodes(query)
+	return s.nodeList(request.URL.Query())
+}
+
+func (s *Snapshot) nodeList(query url.Values) (page, error) {
+	text, err := requestedSet(query)
+	if err != nil {
+		return page{}, err
+	}
+	found := s.search(text)
+	nodes, err := filterNodes(found.nodes, query)
 	if err != nil {
 		return page{}, err
 	}
 	body, err := render("nodes", struct {
-		Query url.Values
-		Nodes paged[*Node]
-	}{query, paginate(nodes, query)})
-	return page{"Nodes", "/nodes", body}, err
+		Query  url.Values
+		Search search
+		Nodes  paged[*Node]
+	}{query, found, paginate(nodes, query)})
+	return page{Title: "Nodes", Tab: "/nodes", Search: text, body: body, missing: found.Failed()}, err
 }
 
 func nodePage(s *Snapshot, request *http.Request) (page, error) {
 	node, err := s.requestedNode(request)
 	if err != nil {
-		return page{}, err
+		list, err := s.nodeList(url.Values{"set": {request.PathValue("node")}})
+		list.missing = true
+		return list, err
 	}
 	shown, err := requestedSpan(request)
 	if err != nil {
 		return page{}, err
 	}
 	history, historyErr := s.history(request.Context(), node, shown)
-	problems := slices.DeleteFunc(slices.Clone(s.Problems), func(problem nagios.Problem) bool { return problem.Host != node.Name })
+	problems := slices.DeleteFunc(slices.Clone(s.Problems), func(problem Problem) bool { return problem.Host != node.Name })
 	body, err := render("node", struct {
 		Snapshot   *Snapshot
 		Node       *Node
 		Jobs       []*Job
-		Problems   []nagios.Problem
+		Problems   []Problem
 		Span       span
 		Spans      []span
 		Graphs     []graph
 		HistoryErr error
 	}{s, node, node.jobs, problems, shown, spans, drawGraphs(history, shown, s.Taken), historyErr})
-	return page{node.Name, "/nodes", body}, err
+	return page{Title: node.Name, Tab: "/nodes", body: body}, err
 }
 
 func queuePage(s *Snapshot, request *http.Request) (page, error) {
@@ -109,20 +121,20 @@ func queuePage(s *Snapshot, request *http.Request) (page, error) {
 		User, State string
 		Jobs        paged[*Job]
 	}{s, user, state, paginate(jobs, query)})
-	return page{"Queue", "/queue", body}, err
+	return page{Title: "Queue", Tab: "/queue", body: body}, err
 }
 
 func problemsPage(s *Snapshot, request *http.Request) (page, error) {
 	body, err := render("problems", struct {
 		Snapshot *Snapshot
-		Problems paged[nagios.Problem]
+		Problems paged[Problem]
 	}{s, paginate(s.Problems, request.URL.Query())})
-	return page{"Problems", "/problems", body}, err
+	return page{Title: "Problems", Tab: "/problems", body: body}, err
 }
 
 func imagesPage(s *Snapshot, _ *http.Request) (page, error) {
 	body, err := render("images", s)
-	return page{"Images", "/images", body}, err
+	return page{Title: "Images", Tab: "/images", body: body}, err
 }
 
 func missingPage(_ *Snapshot, request *http.Request) (page, error) {

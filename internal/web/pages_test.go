@@ -16,6 +16,7 @@ import (
 	"muster/internal/state/poweroff"
 	"muster/internal/web"
 	"muster/internal/web/webtest"
+	"muster/services/nagios"
 	sge "muster/sge-port"
 )
 
@@ -131,7 +132,7 @@ func TestOthersTextStaysText(t *testing.T) {
 		}
 	}
 	v.get("/nodes", 200, `<td class="prose"><bdi>&#34;&#39;&gt;&lt;script`)
-	v.get("/nodes?set=%3Cb%3Ebold", 400, "!<b>bold")
+	v.get("/nodes?set=%3Cb%3Ebold", 404, "!<b>bold")
 	v.get("/%3Cb%3Ebold", 404, "!<b>bold")
 }
 
@@ -165,6 +166,23 @@ func TestANodeThatIsOffIsNoProblem(t *testing.T) {
 	v.get("/", 200, "of 110, 1 off", `class="off" href="/nodes/r01n10"`, `href="/nodes?state=down">unreachable`)
 	v.get("/api/problems", 200, "r03n30", "!r01n10")
 	v.get("/api/nodes/r01n10", 200, `"state":"unreachable","summary":"off"`, `"by":"ada"`)
+}
+
+func TestProblemsAreExplained(t *testing.T) {
+	readings := madeUp(t, 2, "")
+	readings.Problems = []nagios.Problem{
+		{Host: "r01n01", Service: "health", State: "unknown", Output: "HEALTH UNKNOWN - no recent survey has this node"},
+		{Host: "r01n01", Service: "raid", State: "critical", Output: "RAID degraded"},
+		{Host: "r01n02", Service: "health", State: "critical", Output: "HEALTH CRITICAL - takes no new jobs: [image] booted <i> when it was set to boot b"},
+		{Host: readings.Site.Head.Name, Service: "audit", State: "warning", Output: "<i> has 1 known hole"},
+	}
+	v := visit(t, readings)
+	for _, route := range []string{"/", "/problems", "/nodes/r01n01"} {
+		v.get(route, 200, "The health of r01n01 is not known", "<code>muster health survey</code>",
+			"What Nagios says</summary><bdi>HEALTH UNKNOWN - no recent", `<td class="prose"><bdi>RAID degraded`)
+	}
+	v.get("/problems", 200, "booted the image &lt;i&gt;", "<code>muster image audit &lt;i&gt;</code>", "!<i>")
+	v.get("/api/problems", 200, `"output":"HEALTH UNKNOWN - no recent survey has this node"`, `"acknowledged":false,"explanations":[{"wrong":"The health of`)
 }
 
 func TestParallelJobIsListedOnce(t *testing.T) {

@@ -32,23 +32,42 @@ func (n *Node) isIn(state string) bool {
 
 // selectNodes gives the nodes that match all of set, state and image.
 func (s *Snapshot) selectNodes(query url.Values) ([]*Node, error) {
-	set, state, image := strings.TrimSpace(query.Get("set")), query.Get("state"), query.Get("image")
+	set, err := requestedSet(query)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := s.nodesOfSet(set)
+	if err != nil {
+		return nil, refusal{err, http.StatusBadRequest}
+	}
+	return filterNodes(nodes, query)
+}
+
+func requestedSet(query url.Values) (string, error) {
+	set := strings.TrimSpace(query.Get("set"))
+	if len(set) > maxSetBytes {
+		return "", refuse(http.StatusBadRequest, "the node set is longer than %d bytes", maxSetBytes)
+	}
+	return set, nil
+}
+
+// nodesOfSet gives all nodes for an empty set.
+func (s *Snapshot) nodesOfSet(set string) ([]*Node, error) {
+	if set == "" {
+		return slices.Clone(s.Nodes), nil
+	}
+	selected, err := s.site.Select(set)
+	nodes := make([]*Node, len(selected))
+	for i, node := range selected {
+		nodes[i] = s.byName[node.Name]
+	}
+	return nodes, err
+}
+
+func filterNodes(nodes []*Node, query url.Values) ([]*Node, error) {
+	state, image := query.Get("state"), query.Get("image")
 	if state != "" && !slices.Contains(stateFilters, state) {
 		return nil, refuse(http.StatusBadRequest, "%q is not a state; the states are %s", state, strings.Join(stateFilters, ", "))
-	}
-	if len(set) > maxSetBytes {
-		return nil, refuse(http.StatusBadRequest, "the node set is longer than %d bytes", maxSetBytes)
-	}
-	nodes := slices.Clone(s.Nodes)
-	if set != "" {
-		selected, err := s.site.Select(set)
-		if err != nil {
-			return nil, refusal{err, http.StatusBadRequest}
-		}
-		nodes = nodes[:0]
-		for _, node := range selected {
-			nodes = append(nodes, s.byName[node.Name])
-		}
 	}
 	return slices.DeleteFunc(nodes, func(node *Node) bool {
 		return (state != "" && !node.isIn(state)) || (image != "" && node.Image != image && node.RunningImage != image)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"regexp"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"load":  func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
 	"fold":  nodeset.Fold,
 	"join":  strings.Join,
+	"prose": prose,
 	"table": func(s *Snapshot, rows any) table { return table{s, rows} },
 }).ParseFS(templateFiles, "templates/*.html"))
 
@@ -72,6 +74,13 @@ func (j *Job) Doing() string {
 	return "running"
 }
 
+// prose sets what stands between backquotes as code.
+func prose(text string) template.HTML {
+	return template.HTML(backquoted.ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
+}
+
+var backquoted = regexp.MustCompile("`([^`]+)`")
+
 func render(name string, data any) ([]byte, error) {
 	var out bytes.Buffer
 	err := templates.ExecuteTemplate(&out, name, data)
@@ -96,8 +105,12 @@ func servePage(w http.ResponseWriter, request *http.Request, s *Snapshot, show v
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
+	status := statusOf(failure)
+	if shown.missing {
+		status = http.StatusNotFound
+	}
 	opening, closing, _ := bytes.Cut(frame, []byte("</main>"))
-	send(w, request, statusOf(failure), "text/html; charset=utf-8", opening, shown.body, []byte("</main>"), closing)
+	send(w, request, status, "text/html; charset=utf-8", opening, shown.body, []byte("</main>"), closing)
 }
 
 // briefly gives a length of time in its largest fitting unit, as assets/live.js does.

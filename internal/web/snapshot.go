@@ -30,23 +30,24 @@ const (
 // Snapshot is the cluster at one moment, and never changes. Its exported fields are all
 // that is published: each is copied in by name, so that a new setting or column cannot leak.
 type Snapshot struct {
-	Cluster   string           `json:"cluster"`
-	Taken     time.Time        `json:"taken"`
-	Probed    bool             `json:"probed"`
-	NotProbed string           `json:"not_probed,omitempty"` // why the cluster was not asked
-	Sources   []Source         `json:"sources"`
-	Totals    Totals           `json:"totals"`
-	Nodes     []*Node          `json:"nodes"`
-	Jobs      []*Job           `json:"jobs"` // the running ones, then the waiting in the scheduler's order
-	Problems  []nagios.Problem `json:"problems"`
-	Images    []*Image         `json:"images"`
-	Upgrade   *Upgrade         `json:"upgrade"`
+	Cluster   string    `json:"cluster"`
+	Taken     time.Time `json:"taken"`
+	Probed    bool      `json:"probed"`
+	NotProbed string    `json:"not_probed,omitempty"` // why the cluster was not asked
+	Sources   []Source  `json:"sources"`
+	Totals    Totals    `json:"totals"`
+	Nodes     []*Node   `json:"nodes"`
+	Jobs      []*Job    `json:"jobs"` // the running ones, then the waiting in the scheduler's order
+	Problems  []Problem `json:"problems"`
+	Images    []*Image  `json:"images"`
+	Upgrade   *Upgrade  `json:"upgrade"`
 
 	site       *racks.Site
 	elevations []elevation.Rack
 	byName     map[string]*Node
-	due        time.Time // when a later snapshot should have replaced it
-	rendered   sync.Map  // see cached
+	looseNames func() map[string][]*Node // by loosely; made for the first search
+	due        time.Time                 // when a later snapshot should have replaced it
+	rendered   sync.Map                  // see cached
 }
 
 // Source is something that a snapshot is read from.
@@ -97,6 +98,12 @@ type Job struct {
 	sge.Job
 	Waiting bool     `json:"waiting"`
 	Nodes   []string `json:"nodes,omitempty"`
+}
+
+// Problem is one of Nagios's, with what it means. A check that is not muster's has no explanation.
+type Problem struct {
+	nagios.Problem
+	Explanations []nagios.Explanation `json:"explanations,omitempty"`
 }
 
 // Image is an image that is in the store, or that a node is set to boot or runs.
