@@ -54,7 +54,7 @@ func (s *Snapshot) history(ctx context.Context, node *Node, span span) (ganglia.
 	}
 	history, err := ganglia.ReadHistory(ctx, s.site, node.described, metrics, s.Taken.Add(-span.length), s.Taken)
 	if errors.Is(err, ganglia.ErrNoHistory) {
-		err = refusal{err, http.StatusNotFound}
+		err = refuse(http.StatusNotFound, "%w", err)
 	}
 	return history, err
 }

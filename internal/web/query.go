@@ -38,7 +38,7 @@ func (s *Snapshot) selectNodes(query url.Values) ([]*Node, error) {
 	}
 	nodes, err := s.nodesOfSet(set)
 	if err != nil {
-		return nil, refusal{err, http.StatusBadRequest}
+		return nil, refuse(http.StatusBadRequest, "%w", err)
 	}
 	return filterNodes(nodes, query)
 }

@@ -3,8 +3,6 @@ package web
 import (
 	"compress/gzip"
 	"embed"
-	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -28,30 +26,11 @@ func Handler(latest func() *Snapshot, names []string) http.Handler {
 		routes.HandleFunc("GET "+pattern, func(w http.ResponseWriter, request *http.Request) { serveJSON(w, request, latest(), answer) })
 	}
 	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, request *http.Request) { serveMetrics(w, request, latest()) })
-	routes.HandleFunc("GET /assets/{file}", func(w http.ResponseWriter, request *http.Request) {
-		http.ServeFileFS(w, request, assets, "assets/"+request.PathValue("file"))
-	})
+	webbase.ServeAssets(routes, assets)
 	return webbase.Guard(names, "muster web does not answer to the name %q; start it with --allow-host if it should", routes)
 }
 
-// refusal is an error with its HTTP status.
-type refusal struct {
-	error
-	status int
-}
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{fmt.Errorf(format, args...), status}
-}
-
-func statusOf(err error) int {
-	if err == nil {
-		return http.StatusOK
-	} else if known, is := errors.AsType[refusal](err); is {
-		return known.status
-	}
-	return http.StatusInternalServerError
-}
+var refuse, statusOf = webbase.Refuse, webbase.StatusOf
 
 var compressors = sync.Pool{New: func() any {
 	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed)
