@@ -37,9 +37,10 @@ var charts = []chart{
 	{"Temperature, °C", plainNumber, 100, []series{{"muster_temperature", "CPU", 1}}},
 }
 
-// graph is a chart with a node's figures, ready to be drawn.
+// graph is a chart with its figures, ready to be drawn.
 type graph struct {
 	Title         string
+	Bars          bool // its Lines are outlines of bars
 	Lines         []line
 	Levels, Times []tick
 }
@@ -58,15 +59,14 @@ func drawGraphs(history ganglia.History, span span, end time.Time) (graphs []gra
 		return plotRight - before*(plotRight-plotLeft)
 	}
 	for _, chart := range charts {
-		g, top := graph{Title: chart.title}, chart.top(history)
-		y := func(value float64) float64 { return plotBottom - max(value, 0)/top*(plotBottom-plotTop) }
+		scale := chart.axis(history)
+		g := graph{Title: chart.title, Levels: scale.levels(chart.format)}
 		for _, series := range chart.series {
 			if values, sent := history.Series[series.metric]; sent {
-				g.Lines = append(g.Lines, chart.trace(series, values, x, y))
+				g.Lines = append(g.Lines, chart.trace(series, values, x, scale.y))
 			}
 		}
 		for _, share := range []float64{0, 0.5, 1} {
-			g.Levels = append(g.Levels, tick{y(share * top), chart.format(share * top)})
 			moment := end.Add(-time.Duration((1 - share) * float64(span.length)))
 			g.Times = append(g.Times, tick{plotLeft + share*(plotRight-plotLeft), moment.Format(span.clock)})
 		}
@@ -77,8 +77,7 @@ func drawGraphs(history ganglia.History, span span, end time.Time) (graphs []gra
 	return graphs
 }
 
-// top is the first round number that no figure exceeds.
-func (c chart) top(history ganglia.History) float64 {
+func (c chart) axis(history ganglia.History) axis {
 	highest := c.least
 	for _, series := range c.series {
 		for _, value := range history.Series[series.metric] {
@@ -87,13 +86,32 @@ func (c chart) top(history ganglia.History) float64 {
 			}
 		}
 	}
+	return axisTo(highest)
+}
+
+// axis is the figure at the top of a plot.
+type axis float64
+
+func (top axis) y(value float64) float64 {
+	return plotBottom - max(value, 0)/float64(top)*(plotBottom-plotTop)
+}
+
+func (top axis) levels(format func(float64) string) (levels []tick) {
+	for _, value := range []float64{0, float64(top) / 2, float64(top)} {
+		levels = append(levels, tick{top.y(value), format(value)})
+	}
+	return levels
+}
+
+// axisTo ends at the first round number that is not below highest.
+func axisTo(highest float64) axis {
 	power := math.Pow10(int(math.Log10(highest)))
 	for _, step := range []float64{1, 2, 3, 4, 6, 8} {
 		if step*power >= highest {
-			return step * power
+			return axis(step * power)
 		}
 	}
-	return 10 * power
+	return axis(10 * power)
 }
 
 // trace lifts the pen over each gap. A lone figure shows as a dot.

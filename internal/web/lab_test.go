@@ -52,6 +52,9 @@ func TestPagesOfALab(t *testing.T) {
 		b := openBrowser(t, lab)
 		showsJobs(t, b)
 		showsNode(t, lab, b)
+		keepsTheVisitorsPlace(t, lab, b)
+		explainsProblems(t, lab, b)
+		fitsAPhone(t, b, slices.Concat(pageRoutes, []string{"/nodes?set=rack1+busy+r01m01+" + strings.Repeat("x", 80)}))
 		showsOutages(t, lab, b)
 	})
 }
@@ -89,6 +92,8 @@ func showsJobs(t *testing.T, b *browser) {
 	}
 	b.follow(t, chromedp.SendKeys(chromedp.CSS("header input"), "r01n[02-03]\r"))
 	b.shows(t, "main td:first-child", "r01n02\nr01n03")
+	b.follow(t, chromedp.SendKeys(chromedp.CSS("header input"), " rack1 \r"))
+	b.shows(t, "#search", "Read as", "rack 1")
 }
 
 func showsNode(t *testing.T, lab *labtest.Lab, b *browser) {
