@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
+	"muster/internal/webbase"
 	"muster/racks/nodeset"
 )
 
@@ -22,7 +22,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"load":  func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
 	"fold":  nodeset.Fold,
 	"join":  strings.Join,
-	"prose": prose,
+	"prose": webbase.Prose,
 	"table": func(s *Snapshot, rows any) table { return table{s, rows} },
 }).ParseFS(templateFiles, "templates/*.html"))
 
@@ -60,26 +60,6 @@ func (s *Snapshot) Off(name string) bool { return s.source(name).State == "off" 
 
 // HasNode says whether a host that Nagios names has a page.
 func (s *Snapshot) HasNode(name string) bool { return s.byName[name] != nil }
-
-// Doing puts qstat's letters into a word.
-func (j *Job) Doing() string {
-	for _, meaning := range [][2]string{{"E", "error"}, {"d", "deleting"}, {"sST", "suspended"}, {"t", "starting"}, {"r", "running"}, {"h", "held"}} {
-		if strings.ContainsAny(j.State, meaning[0]) {
-			return meaning[1]
-		}
-	}
-	if j.Waiting {
-		return "waiting"
-	}
-	return "running"
-}
-
-// prose sets what stands between backquotes as code.
-func prose(text string) template.HTML {
-	return template.HTML(backquoted.ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
-}
-
-var backquoted = regexp.MustCompile("`([^`]+)`")
 
 func render(name string, data any) ([]byte, error) {
 	var out bytes.Buffer
