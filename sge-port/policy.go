@@ -22,6 +22,8 @@ func clusterPolicy(*racks.Site) object {
 	return object{
 		{"execd_spool_dir", "/var/spool/gridengine/execd"},
 		{"load_report_time", "00:00:15"},
+		// Only at this level does qmaster log who deleted a job.
+		{"loglevel", "log_info"},
 		{"max_unheard", "00:01:00"},
 		{"reporting_params", "accounting=true reporting=false flush_time=00:00:15 accounting_flush_time=00:00:00 joblog=false sharelog=00:00:00"},
 		// Each running job takes a group id of its node, so this bounds the slots of one node.

@@ -103,7 +103,7 @@ func TestPolicy(t *testing.T) {
 		}
 		ada.Sh(t, "muster why --json", `"cause": "nodes-out"`, `"cause": "error"`)
 		demo.Is(t, "muster why", "you have no waiting job")
-		demo.Fails(t, "muster why 99999", "qacct -j 99999")
+		demo.Fails(t, "muster why 99999", "muster job 99999")
 		demo.Fails(t, "muster why all", "not a job's number")
 		lab.Sh(t, "qdel -u ada; qmod -e all.q")
 	})

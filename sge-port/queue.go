@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"muster/racks"
+	"muster/sge-port/units"
 )
 
 // Queue is the one that every site has.
@@ -38,7 +39,7 @@ func declaredQueue(site *racks.Site, name string) declared {
 		queue.hostlist = "@" + racks.QueueGroup(name)
 	}
 	if table.MaxTime.Duration > 0 {
-		queue.limit = clock(table.MaxTime.Duration)
+		queue.limit = units.Clock(table.MaxTime.Duration)
 	}
 	return queue
 }
@@ -109,7 +110,7 @@ func (s *syncer) withDeclared(queue object, now declared) object {
 		queue = replacing(queue, "projects", old.projects, now.projects)
 	}
 	// A limit that the admin has set since outlives the site's.
-	if live, _ := splitOverrides(queue.get("h_rt")); now.limit != old.limit && (now.limit != "" || duration(live) == duration(old.limit)) {
+	if live, _ := splitOverrides(queue.get("h_rt")); now.limit != old.limit && (now.limit != "" || units.Duration(live) == units.Duration(old.limit)) {
 		queue = withDefault(queue, "h_rt", cmp.Or(now.limit, "INFINITY"))
 	}
 	return queue

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"muster/sge-port/units"
 )
 
 // These steps set what policy.go has beside plain attributes. Like those, each is set once.
@@ -11,7 +13,7 @@ import (
 func (s *syncer) setTotals(ctx context.Context, _ map[string][]string) error {
 	totals := clusterTotals(s.site)
 	return s.once("global host", "complex_values", totals, func() error {
-		s.report("keep " + count(shortSlots(s.site), "slot") + " for short jobs")
+		s.report("keep " + units.Count(shortSlots(s.site), "slot") + " for short jobs")
 		if s.dryRun {
 			return nil
 		}

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
-	"strings"
 	"time"
+
+	"muster/sge-port/units"
 )
 
 // maxRun is how long one run of the scheduler may take. A run takes seconds on the largest site.
@@ -46,24 +46,8 @@ func checkSchedulerThread(threads, interval string) error {
 	if thread == nil {
 		return ErrNoScheduler
 	}
-	if busy := duration(thread[1]); busy > maxRun+duration(interval) {
+	if busy := units.Duration(thread[1]); busy > maxRun+units.Duration(interval) {
 		return fmt.Errorf("%w: it has not finished a run for %s", ErrSchedulerStuck, busy)
 	}
 	return nil
-}
-
-// duration reads seconds, H:M:S, or D:H:M:S.
-func duration(text string) (total time.Duration) {
-	parts := strings.Split(text, ":")
-	for i, unit := range []time.Duration{time.Second, time.Minute, time.Hour, 24 * time.Hour}[:min(len(parts), 4)] {
-		number, _ := strconv.Atoi(parts[len(parts)-1-i])
-		total += time.Duration(number) * unit
-	}
-	return total
-}
-
-// clock writes H:MM:SS.
-func clock(length time.Duration) string {
-	seconds := int(length.Seconds())
-	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
 }

@@ -122,4 +122,5 @@ while read -r command name value; do
 	"BEGIN ") decide ;;
 	"QUIT ") exit ;;
 	esac
+	note_submission
 done

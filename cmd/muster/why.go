@@ -25,7 +25,11 @@ func whyCommand() *cobra.Command {
 					return usagef("%q is not a job's number; qstat lists them", job)
 				}
 			}
-			answers, err := sge.WhyForCaller(why.Context(), ids)
+			caller, err := sge.Caller(why.Context())
+			if err != nil {
+				return err
+			}
+			answers, err := sge.LocalCell().Why(why.Context(), ids, caller)
 			if err != nil && len(answers) == 0 {
 				return err
 			}

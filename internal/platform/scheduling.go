@@ -1,5 +1,8 @@
 package platform
 
+// QmasterLog is the same on both heads.
+const QmasterLog = "/var/spool/gridengine/qmaster/messages"
+
 // Scheduling is Grid Engine, with MUNGE and the time daemon that it needs.
 type Scheduling struct {
 	Qmaster Daemon

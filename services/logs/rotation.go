@@ -15,10 +15,7 @@ import (
 	"muster/racks"
 )
 
-const (
-	cron       = "/usr/sbin/cron"
-	qmasterLog = "/var/spool/gridengine/qmaster/messages"
-)
+const cron = "/usr/sbin/cron"
 
 var (
 	//go:embed newsyslog.conf.tmpl
@@ -52,7 +49,7 @@ func rotatedOf(site *racks.Site) rotated {
 	head := site.Platform
 	return rotated{
 		Dnsmasq:         when(site.Services.Dnsmasq, platform.DnsmasqLog),
-		Qmaster:         when(site.Services.Scheduler, qmasterLog),
+		Qmaster:         when(site.Services.Scheduler, platform.QmasterLog),
 		Nodes:           when(gathers(site), platform.NodeLogs+"/*.log"),
 		NagiosArchives:  when(site.Services.Nagios, filepath.Join(filepath.Dir(head.NagiosLog), "archives")),
 		Consoles:        when(site.Power.Consoles && slices.ContainsFunc(site.Nodes, hasConsole), head.ConserverLogs),

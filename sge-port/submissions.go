@@ -1,0 +1,6 @@
+package sge
+
+import _ "embed"
+
+//go:embed note-submission.sh
+var noteSubmission string
