@@ -5,12 +5,17 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"os"
+	"path"
 	"slices"
+	"strings"
 
 	"muster/internal/service"
+	"muster/internal/state"
 	"muster/racks"
 	"muster/racks/nodeset"
+	"muster/sge-port/accounting"
 )
 
 var (
@@ -32,10 +37,24 @@ func loginFiles(site *racks.Site, profile *racks.Profile) []service.File {
 		// qmaster refuses locked users, so an unlock needs no push.
 		{Path: verifier, Data: jobVerifier(site, nil), Mode: 0o755},
 		{Path: "/etc/muster/sge_request", Data: append(defaultRequest(site, verifier), adminLines...)},
+		{Path: "/etc/muster/job-records", Data: mountedRecords(site, profile)},
 		{Path: "/etc/muster/submit-host", Data: submitHostScript, Mode: 0o755},
 		{Path: "/etc/rc.d/muster_submit", Data: submitHostRC, Mode: 0o755},
 		{Path: "/etc/muster/configure.d/submit-host.sh", Data: []byte("# At boot /var is still read-only, and rc.d/muster_submit does this.\n[ ! -w /var ] || sh /etc/muster/submit-host\n")},
 	}
+}
+
+// mountedRecords has a line for each of qmaster's records that the node mounts: the file's name, and its path on the node.
+func mountedRecords(site *racks.Site, profile *racks.Profile) (lines []byte) {
+	onHead := accounting.PathsOn(site.Platform)
+	for _, file := range []string{onHead.Accounting, onHead.Submissions, onHead.Log} {
+		for _, mount := range profile.Mounts {
+			if server, source := mount.Origin(); server == "" && state.Within(file, source) {
+				lines = fmt.Appendf(lines, "%s %s\n", path.Base(file), path.Join(mount.Path, strings.TrimPrefix(file, source)))
+			}
+		}
+	}
+	return lines
 }
 
 const submitHostKind = "submit host"

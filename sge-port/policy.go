@@ -92,14 +92,14 @@ func queuePolicy(*racks.Site) object {
 
 // environments are tightly integrated: the scheduler starts, accounts for and kills every rank.
 // boundRanges lowers their slots.
-func environments(*racks.Site) map[string]object {
-	environment := func(allocation string) object {
+func environments(site *racks.Site) map[string]object {
+	environment := func(allocation, summary string) object {
 		return object{
 			{"slots", unboundedSlots}, {"allocation_rule", allocation}, {"control_slaves", "TRUE"},
 			{"job_is_first_task", "FALSE"}, {"start_proc_args", "NONE"}, {"stop_proc_args", "NONE"},
-			// Without it, fair share charges a slot for each process that qrsh starts, and so one a node for MPI.
-			{"accounting_summary", "TRUE"},
+			{"accounting_summary", summary},
 		}
 	}
-	return map[string]object{"mpi": environment("$fill_up"), "pvm": environment("$fill_up"), "smp": environment("$pe_slots")}
+	spread := environment("$fill_up", accountingSummary(site))
+	return map[string]object{"mpi": spread, "pvm": spread, "smp": environment("$pe_slots", "TRUE")}
 }

@@ -35,3 +35,14 @@ worker_threads 2
 scheduler_threads 1
 END
 ln -sf /etc/muster/sge_request "$common/sge_request"
+
+# qacct and muster look for the head's records where the head has them.
+for link in "$common/accounting" "$common/submissions" "$spool/messages"; do
+	mounted=$(sed -n "s/^${link##*/} //p" /etc/muster/job-records | tail -n 1)
+	if [ -n "$mounted" ]; then
+		mkdir -p "${link%/*}"
+		ln -sf "$mounted" "$link"
+	elif [ -L "$link" ]; then
+		rm "$link"
+	fi
+done

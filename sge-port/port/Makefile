@@ -1,6 +1,6 @@
 PORTNAME=	gridengine
 DISTVERSION=	8.1.9
-PORTREVISION=	1
+PORTREVISION=	2
 CATEGORIES=	sysutils parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}+dfsg.orig
@@ -81,7 +81,7 @@ do-install:
 .endfor
 	${LN} -s /var/db/sge/default ${STAGED_ROOT}/default
 	${INSTALL_SCRIPT} ${WRKSRC}/source/dist/util/arch ${STAGED_ROOT}/util
-	${TOUCH} ${STAGED_ROOT}/util/shepherd-knows-jails
+	${TOUCH} ${STAGED_ROOT}/util/shepherd-knows-jails ${STAGED_ROOT}/util/execd-charges-slots
 	${INSTALL_DATA} ${WRKDIR}/bootstrap ${FILESDIR}/configuration ${STAGED_ROOT}/util/resources
 .for folder in centry usersets
 	${MKDIR} ${STAGED_ROOT}/util/resources/${folder}
