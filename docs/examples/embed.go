@@ -5,5 +5,5 @@ import "embed"
 
 // Files are the jobs and their programs.
 //
-//go:embed *.sh src
+//go:embed *.sh *.form.toml src
 var Files embed.FS

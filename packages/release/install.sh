@@ -18,7 +18,7 @@ done
 install -m 644 "$source"/docs/man/*.5 "$share/man/man5/"
 install -m 644 "$source"/docs/man/*.8 "$share/man/man8/"
 install -m 644 "$source/LICENSE" "$source"/docs/*.md "$source"/docs/*.png "$share/doc/muster/"
-install -m 644 "$source"/docs/examples/*.sh "$share/doc/muster/examples/"
+install -m 644 "$source"/docs/examples/*.sh "$source"/docs/examples/*.toml "$share/doc/muster/examples/"
 install -m 644 "$source"/docs/examples/src/* "$share/doc/muster/examples/src/"
 "$native" completion bash >"$share/bash-completion/completions/muster"
 "$native" completion zsh >"$share/zsh/site-functions/_muster"
