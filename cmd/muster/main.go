@@ -25,9 +25,12 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
+// callerUmask is for the portal, which writes a user's own files.
+var callerUmask int
+
 func main() {
 	// The caller's umask must reach neither what muster writes nor the programs and daemons that it starts.
-	syscall.Umask(0o022)
+	callerUmask = syscall.Umask(0o022)
 	os.Exit(execute())
 }
 

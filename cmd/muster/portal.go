@@ -41,6 +41,7 @@ Whoever has the token can do all that you can. Any user may run it: it does not 
 			}
 			ctx, stop := signal.NotifyContext(command.Context(), signals...)
 			defer stop()
+			syscall.Umask(callerUmask)
 			config, err := portal.ForCaller(ctx)
 			if err != nil {
 				return err

@@ -121,17 +121,28 @@ func (p *Portal) jobControls(ctx context.Context, f filled) []control {
 		controls = append(controls, control{Input: form.Parallel, Label: "Where the cores are", Type: form.Choice,
 			Choices: []option{{"", "On one node"}, {"mpi", "On any nodes, for MPI"}}})
 	}
-	// qconf fails if there is no project, and if qmaster is down, which qsub will say.
-	queues, _ := p.cell.Run(ctx, "qconf", "-sql")
-	controls = append(controls, control{Input: form.Queue, Label: "Queue", Type: form.Choice, Choices: choices("Any", f.Values[form.Queue], strings.Fields(queues))})
-	projects, err := p.cell.Run(ctx, "qconf", "-sprjl")
-	if err != nil {
-		projects = ""
-	}
-	if options := choices("Your default", f.Values[form.Project], strings.Fields(projects)); len(options) > 1 {
+	controls = append(controls, control{Input: form.Queue, Label: "Queue", Type: form.Choice, Choices: choices("Any", f.Values[form.Queue], p.names(ctx, "qconf", "-sql"))})
+	if options := choices("Your default", f.Values[form.Project], p.projects(ctx)); len(options) > 1 {
 		controls = append(controls, control{Input: form.Project, Label: "Project", Type: form.Choice, Choices: options})
 	}
 	return append(controls, control{Input: nameInput, Label: "Job name", Type: form.Text})
+}
+
+// names gives none if the command fails, as qconf does for an empty list. If qmaster is down, qsub will say so.
+func (p *Portal) names(ctx context.Context, argv ...string) []string {
+	out, err := p.cell.Run(ctx, argv...)
+	if err != nil {
+		return nil
+	}
+	return strings.Fields(out)
+}
+
+// projects puts the user's own first. The others stay, since a project that the admin made with qconf has no Unix group.
+func (p *Portal) projects(ctx context.Context) []string {
+	all, groups := p.names(ctx, "qconf", "-sprjl"), p.names(ctx, "id", "-Gn", p.User)
+	rank := func(project string) int { return map[bool]int{false: 1}[slices.Contains(groups, project)] }
+	slices.SortStableFunc(all, func(a, b string) int { return rank(a) - rank(b) })
+	return all
 }
 
 func (p *Portal) showFilled(w http.ResponseWriter, request *http.Request, f filled) error {

@@ -89,6 +89,17 @@ func TestInChromium(t *testing.T) {
 		portal.Post(t, "jobs/"+job+"/cancel", nil).Has(t, http.StatusNotFound)
 		lab.Sh(t, "qconf -dm ada; qdel "+job)
 	})
+	step("keeps to the user's umask, and keeps its output private", func(t *testing.T) {
+		v.ada.Sh(t, `: >said; chmod 644 said; (umask 077; SSH_CONNECTION='192.0.2.1 50000 192.0.2.10 2222' exec muster portal --port 8642 --dir /home/apps >said) & portal=$!
+			until grep -q token= said; do sleep 0.1; done
+			browse() { curl -fsSL --noproxy '*' -b jar -c jar "$@"; }
+			base=$(browse -o /dev/null -w '%{url_effective}' "$(grep -o 'http.*' said)")
+			browse -o /dev/null -F 'inputs=@said;filename=uploaded' "${base}files"
+			browse "${base}download?path=/home/apps/bad/form.toml"
+			muster portal --port 8642 || :
+			kill $portal; wait $portal; stat -c '%a %n' said uploaded; cat said`,
+			"600 said\n600 uploaded", "title = 5", "address already in use", "-L 127.0.0.1:8642:127.0.0.1:8642 -p 2222 ada@192.0.2.10\n")
+	})
 	step("either MPI", func(t *testing.T) {
 		for _, mpi := range []string{"openmpi", "mpich"} {
 			v.ada.Sh(t, "/usr/local/mpi/"+mpi+"/bin/mpicc -o hello-"+mpi+" /usr/local/share/examples/muster/src/hello-mpi.c")

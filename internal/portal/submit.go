@@ -105,7 +105,7 @@ func (p *Portal) plan(formID string, f *form.Form, d *draft) plan {
 		text = p.planScript(&job, d, values)
 	} else {
 		values[form.Parallel] = f.Job.Parallel
-		job.extra[scriptName], job.extra[form.FieldsFile] = "", "" // see below
+		job.extra[scriptName], job.extra[form.FieldsFile] = "", "" // their text needs the uploads' paths
 		job.options = []string{"-j", "y"}
 	}
 	own := ownOptions(text)
@@ -215,6 +215,10 @@ func (p *Portal) start(ctx context.Context, job plan, d *draft) (id int) {
 		return 0
 	}
 	made := record{Form: job.formID, Dir: job.dir, Submitted: time.Now(), Values: d.values}
+	// A browser sends nothing for a box that is not ticked, which must not go back to its default.
+	for _, field := range job.form.Fields {
+		made.Values[field.Input()] += ""
+	}
 	if job.isNew {
 		made.Files = d.files
 	}

@@ -146,6 +146,24 @@ func TestRefusals(t *testing.T) {
 	equal(t, filesUnder(d.home+"/work"), "data run.sh")
 }
 
+func TestRunAgainAfterARestart(t *testing.T) {
+	d := newDesk(t)
+	write(t, d.apps+"/solver/form.toml", solverForm)
+	// As from a browser, the box that is not ticked is absent.
+	job := d.Post(t, solverRoute, url.Values{"field-steps": {"7"}, "time": {"3h"}}, portaltest.Upload{Input: "field-mesh", Name: "wing", Content: "wing"}).Job(t)
+	first, arguments := d.submitted(t)
+	d.start(t)
+	d.Fill(t, d.Get(t, "jobs/"+job+"/again"), nil).Job(t)
+	second, again := d.submitted(t)
+	equal(t, again, arguments)
+	equal(t, read(t, second+"/fields.sh"), strings.ReplaceAll(read(t, first+"/fields.sh"), first, second))
+	write(t, second+"/wing", "changed by the second job")
+	equal(t, read(t, first+"/wing"), "wing")
+
+	must(t, os.RemoveAll(first))
+	d.Fill(t, d.Get(t, "jobs/"+job+"/again"), nil).Has(t, http.StatusUnprocessableEntity, `Mesh: "wing" is no longer at hand`)
+}
+
 func TestADoubleClickMakesOneJob(t *testing.T) {
 	d := newDesk(t)
 	page := d.Get(t, "submit")

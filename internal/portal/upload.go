@@ -135,9 +135,9 @@ func (d *draft) readFile(part *multipart.Part, space *int64) error {
 		return fmt.Errorf("one form takes at most %d files", maxFiles)
 	}
 	// A browser does not send a file's mode, and a program is of no use without its x bit.
-	content, mode := bufio.NewReaderSize(part, 256<<10), fs.FileMode(0o644)
+	content, mode := bufio.NewReaderSize(part, 256<<10), fs.FileMode(0o666)
 	if start, _ := content.Peek(4); bytes.HasPrefix(start, []byte("#!")) || string(start) == "\x7fELF" {
-		mode = 0o755
+		mode = 0o777
 	}
 	written, err := d.write(name, mode, io.LimitReader(content, *space+1))
 	if errors.Is(err, fs.ErrExist) {

@@ -177,7 +177,7 @@ func (b *Browser) FitsAPhone(t *testing.T, name string) {
 	t.Helper()
 	b.screenshot(t, name+"-desktop")
 	Run(t, b, chromedp.EmulateViewport(360, 640))
-	defer Run(t, b, chromedp.ResetViewport())
+	defer Run(t, b, chromedp.EmulateViewport(1280, 900)) // ResetViewport would leave it narrow
 	if wide := b.Evaluate(t, offTheScreen); wide != "" {
 		t.Errorf("%s is wider than a phone:\n%s", name, wide)
 	}

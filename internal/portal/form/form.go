@@ -38,9 +38,13 @@ type Job struct {
 
 // Parse reads the text of the file at path. The error has a line for each fault, with its place.
 func Parse(path, text string) (*Form, error) {
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	form := &Form{}
 	if err := racks.DecodeTOML(path, text, form); err != nil {
+		// The decoder names only the first byte of such a character.
+		if message := err.Error(); strings.Contains(message, "U+00C2") || strings.Contains(message, "U+00E2") {
+			err = fmt.Errorf("%w; look for a no-break space or a curly quote, as in text from a web page", err)
+		}
 		return nil, err
 	}
 	lines := keyLines(text)

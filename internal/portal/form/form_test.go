@@ -19,6 +19,8 @@ func TestFaultsHaveTheirPlace(t *testing.T) {
 		"title = 'x'":                                 "f:1: the form needs a script",
 		"title = 'x'\nscript = '#!/bin/tcsh'":         "f:2: the script must be for sh",
 		"title = 'x\n":                                "f:1: ",
+		"title =\u00a0'x'":                            "look for a no-break space",
+		"title = “x”":                                 "or a curly quote",
 		"title = 5":                                   "f:1: title must be text in quotes",
 		start + "titel = 'x'":                         "f:3: unknown setting titel",
 		start + "[job]\n\ntime = '2:30'":              `f:5: job.time: "2:30" is not a time with its unit`,
@@ -64,7 +66,7 @@ func TestAFileFromWindowsReadsTheSame(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(crlf)) {
 		wide += string([]byte{byte(unit), byte(unit >> 8)})
 	}
-	for _, text := range []string{clean, crlf, wide} {
+	for _, text := range []string{clean, crlf, wide, strings.ReplaceAll(clean, "\n", "\r")} {
 		write(t, path, text)
 		if got, err := Read(path); !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", text, got, err)
