@@ -32,6 +32,15 @@ var apiRoutes = map[string]answer{
 		}
 		return encode(s.history(request.Context(), node, span))
 	},
+	"/api/jobs/ended": func(s *Snapshot, request *http.Request) ([]byte, error) {
+		return encode(s.endedJobs(request.URL.Query().Get("user")))
+	},
+	"/api/jobs/{job}": func(s *Snapshot, request *http.Request) ([]byte, error) {
+		return encode(s.requestedStory(request))
+	},
+	"/api/usage": func(s *Snapshot, request *http.Request) ([]byte, error) {
+		return encode(s.requestedTimeline(request))
+	},
 	"/api/": func(_ *Snapshot, request *http.Request) ([]byte, error) {
 		return nil, refuse(http.StatusNotFound, "there is no %s; /api/cluster has everything", request.URL.Path)
 	},

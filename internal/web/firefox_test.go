@@ -70,12 +70,12 @@ func (f *firefox) call(t *testing.T, command string, parameters map[string]any) 
 	return result.Value
 }
 
-func (f *firefox) open(t *testing.T, route string) {
+func (f *firefox) Visit(t *testing.T, route string) {
 	t.Helper()
 	f.call(t, "Navigate", map[string]any{"url": origin + route})
 }
 
-func (f *firefox) evaluate(t *testing.T, expression string) string {
+func (f *firefox) Evaluate(t *testing.T, expression string) string {
 	t.Helper()
 	return fmt.Sprint(f.call(t, "ExecuteScript", map[string]any{"script": "return " + expression, "args": []any{}}))
 }

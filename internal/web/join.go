@@ -19,6 +19,7 @@ func (r Readings) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Cluster: r.Site.Name, Taken: r.Taken, Sources: r.sources(), Totals: Totals{States: map[string]int{}},
 		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []Problem{}, Upgrade: r.Upgrade,
+		records: r.Records, caches: cmp.Or(r.caches, &caches{}),
 		site: r.Site, elevations: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
 	}
 	s.looseNames = sync.OnceValue(s.indexLooseNames)
@@ -45,6 +46,10 @@ func (r Readings) Snapshot() *Snapshot {
 		}
 	}
 	s.joinJobs(r.Report)
+	s.joinReasons(r.Reasons)
+	if r.ReasonsErr != nil {
+		s.ReasonsError = r.ReasonsErr.Error()
+	}
 	s.joinImages(r)
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/chromedp/chromedp"
 
+	"muster/lab/browsertest"
 	"muster/lab/labtest"
 )
 
@@ -24,7 +25,7 @@ func fetch(route string) string { return "curl -sS --noproxy '*' " + shellescape
 func TestPagesOfALab(t *testing.T) {
 	lab := labtest.New(t, 3)
 	lab.Sh(t, "muster node set --no-apply r01n01 remark=a-private-remark")
-	lab.Sh(t, "setsid muster web --interval 1s </dev/null >/run/web.log 2>&1 & echo $! >/run/web.pid")
+	lab.Sh(t, "setsid setpriv --reuid nobody --regid nogroup --clear-groups muster web --interval 1s </dev/null >/run/web.log 2>&1 & echo $! >/run/web.pid")
 	lab.As("demo").Sh(t, `submit() { qsub -b y -o /dev/null -j y "$@" sleep 3600; }
 		submit -N wide -pe mpi 3 -q '*@r01n01,*@r01n02'
 		submit -N `+shellescape.Quote(markupName)+` -q '*@r01n03'
@@ -49,12 +50,15 @@ func TestPagesOfALab(t *testing.T) {
 	})
 	t.Run("shows no secret", func(t *testing.T) { showsNoSecret(t, lab) })
 	t.Run("in Chromium", func(t *testing.T) {
-		b := openBrowser(t, lab)
+		b := browsertest.OnHead(t, lab, origin)
 		showsJobs(t, b)
 		showsNode(t, lab, b)
+		troubled := submitTroubledJobs(t, lab)
+		followsAJobToItsEnd(t, lab, b)
+		troubled.areExplained(t, lab.Shell)
 		keepsTheVisitorsPlace(t, lab, b)
 		explainsProblems(t, lab, b)
-		fitsAPhone(t, b, slices.Concat(pageRoutes, []string{"/nodes?set=rack1+busy+r01m01+" + strings.Repeat("x", 80)}))
+		fitsAPhone(t, b, "/jobs/1", "/jobs/2", "/jobs/3", "/jobs/"+troubled.failed, "/jobs/"+troubled.noOutput, "/nodes?set=rack1+busy+r01m01+"+strings.Repeat("x", 80))
 		showsOutages(t, lab, b)
 	})
 }
@@ -78,44 +82,46 @@ func showsNoSecret(t *testing.T, lab *labtest.Lab) {
 	}
 }
 
-func showsJobs(t *testing.T, b *browser) {
-	b.open(t, "/")
-	b.shows(t, ".figures a", "3 of 3 nodes reachable", "4 of 6 slots in use", "2 running, 1 waiting")
-	b.shows(t, ".rack a", "r01n03 busy\nr01n02 busy\nr01n01 busy")
-	b.click(t, `header a[href="/queue"]`)
-	b.shows(t, ".jobs tr", "1 wide demo running", " 3 r01n[01-02]\n", "2 "+markupName+" demo running", "3.1-4:1 later demo held")
-	if run(t, b, chromedp.Evaluate[bool](`document.querySelector("main img, main script") != null`)) {
+func showsJobs(t *testing.T, b *browsertest.Browser) {
+	b.Visit(t, "/")
+	b.Shows(t, ".figures a", "3 of 3 nodes reachable", "4 of 6 slots in use", "2 running, 1 waiting")
+	b.Shows(t, ".rack a", "r01n03 busy\nr01n02 busy\nr01n01 busy")
+	b.Click(t, `header a[href="/queue"]`)
+	b.Shows(t, ".jobs tr", "1 wide demo running", " 3 r01n[01-02]\n", "2 "+markupName+" demo running", "3.1-4:1 later demo held", "It is on hold.")
+	if browsertest.Run(t, b, chromedp.Evaluate[bool](`document.querySelector("main img, main script") != null`)) {
 		t.Error("a job's name was taken for markup")
 	}
-	if text := b.text(t, ".jobs td:nth-child(5)"); strings.Count(text, " s")+strings.Count(text, " min") != 3 {
+	if text := b.Text(t, ".jobs td:nth-child(5)"); strings.Count(text, " s")+strings.Count(text, " min") != 3 {
 		t.Errorf("the jobs' ages are %q", text)
 	}
-	b.follow(t, chromedp.SendKeys(chromedp.CSS("header input"), "r01n[02-03]\r"))
-	b.shows(t, "main td:first-child", "r01n02\nr01n03")
-	b.follow(t, chromedp.SendKeys(chromedp.CSS("header input"), " rack1 \r"))
-	b.shows(t, "#search", "Read as", "rack 1")
+	b.Follow(t, chromedp.SendKeys(chromedp.CSS("header input"), "r01n[02-03]\r"))
+	b.Shows(t, "main td:first-child", "r01n02\nr01n03")
+	b.Follow(t, chromedp.SendKeys(chromedp.CSS("header input"), " rack1 \r"))
+	b.Shows(t, "#search", "Read as", "rack 1")
 }
 
-func showsNode(t *testing.T, lab *labtest.Lab, b *browser) {
+func showsNode(t *testing.T, lab *labtest.Lab, b *browsertest.Browser) {
 	lab.Eventually(t, fetch("/nodes/r01n03"), `<path class="series0" d="M`)
-	b.open(t, "/")
-	b.click(t, `.rack a[href="/nodes/r01n03"]`)
-	b.shows(t, "main", "10.5.1.3", "rack 1, unit 3", "1 of 2", markupName, "Load 1 minute:", "Memory free")
-	if !run(t, b, chromedp.Evaluate[bool](`[...document.querySelectorAll(".graphs path[d^=M]")].some(line => getComputedStyle(line).stroke != "none")`)) {
+	b.Visit(t, "/")
+	b.Click(t, `.rack a[href="/nodes/r01n03"]`)
+	b.Shows(t, "main", "10.5.1.3", "rack 1, unit 3", "1 of 2", markupName, "Load 1 minute:", "Memory free")
+	if !browsertest.Run(t, b, chromedp.Evaluate[bool](`[...document.querySelectorAll(".graphs path[d^=M]")].some(line => getComputedStyle(line).stroke != "none")`)) {
 		t.Error("no graph has a line")
 	}
 }
 
-func showsOutages(t *testing.T, lab *labtest.Lab, b *browser) {
-	b.open(t, "/")
+func showsOutages(t *testing.T, lab *labtest.Lab, b *browsertest.Browser) {
+	b.Visit(t, "/")
 	lab.Sh(t, "cp /etc/muster/nodes.csv /run/; systemctl stop ganglia-monitor; echo r01n04,nonsense >>/etc/muster/nodes.csv")
-	b.awaitText(t, "Ganglia is down")
-	b.awaitText(t, "nodes.csv:5")
-	b.shows(t, "main", "wide", "r01n01")
+	b.AwaitText(t, "Ganglia is down")
+	b.AwaitText(t, "nodes.csv:5")
+	b.Shows(t, "main", "wide", "r01n01")
 	lab.Sh(t, "cp /run/nodes.csv /etc/muster/; kill -KILL $(cat /var/spool/gridengine/qmaster/qmaster.pid)")
-	b.awaitText(t, "Unknown while the scheduler is down")
+	b.AwaitText(t, "Unknown while the scheduler is down")
 	lab.Sh(t, fetch("/api/jobs")+" -w '%{http_code}'", "qmaster does not answer", "503")
-	b.mustBeFaultless(t)
+	b.MustBeFaultless(t)
+	// The records need no qmaster.
+	lab.Eventually(t, fetch("/api/jobs/ended?user=demo"), `"name":"fails"`)
 	lab.Sh(t, "kill $(cat /run/web.pid)")
-	b.awaitText(t, "muster web does not answer")
+	b.AwaitText(t, "muster web does not answer")
 }

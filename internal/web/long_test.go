@@ -10,14 +10,15 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"muster/lab/browsertest"
 	"muster/lab/labtest"
 )
 
 // tab is what the tests need of any browser.
 type tab interface {
-	open(t *testing.T, route string)
-	// evaluate waits for the expression, if it is a promise.
-	evaluate(t *testing.T, expression string) string
+	Visit(t *testing.T, route string)
+	// Evaluate waits for the expression, if it is a promise.
+	Evaluate(t *testing.T, expression string) string
 }
 
 func TestLongPagesOfAFreeBSDHead(t *testing.T) {
@@ -37,12 +38,19 @@ func TestLongPagesOfAFreeBSDHead(t *testing.T) {
 	lab.Outer().Eventually(t, "sleep 2; "+fetch("/metrics"), `muster_jobs{state="running"} 1`)
 
 	t.Run("Prometheus", func(t *testing.T) { prometheusScrapes(t, lab) })
+	troubled := submitTroubledJobs(t, lab)
+	t.Cleanup(func() {
+		lab.As("demo").Sh(t, "qdel "+strings.Join([]string{troubled.noOutput, troubled.noDirectory, troubled.exit100, troubled.tooBig}, " ")+"; rm -r $HOME/"+privateDir)
+	})
+	t.Run("jobs", func(t *testing.T) { troubled.areExplained(t, lab.Outer().After("sleep 1")) })
+	lab.Outer().Eventually(t, "sleep 2; "+fetch("/jobs/"+job), "It is running")
 	lab.Outer().Eventually(t, "sleep 2; "+fetch("/nodes/r01n01"), celsius)
 	t.Run("Chromium", func(t *testing.T) {
 		t.Cleanup(func() { lab.Outer().Sh(t, "rm -rf /run/chromium") })
-		b := openChromium(t, "/run/chromium", lab.InOuter)
+		b := browsertest.Open(t, origin, "/run/chromium", lab.InOuter)
 		browse(t, lab, b, celsius)
-		b.mustBeFaultless(t)
+		fitsAPhone(t, b, "/jobs/"+job)
+		b.MustBeFaultless(t)
 	})
 	t.Run("Firefox", func(t *testing.T) { browse(t, lab, openFirefox(t, lab), celsius) })
 }
@@ -50,7 +58,7 @@ func TestLongPagesOfAFreeBSDHead(t *testing.T) {
 func browse(t *testing.T, lab *labtest.Lab, b tab, celsius string) {
 	gives := func(expression string, wants ...string) {
 		t.Helper()
-		text := strings.Join(strings.Fields(b.evaluate(t, expression)), " ")
+		text := strings.Join(strings.Fields(b.Evaluate(t, expression)), " ")
 		for _, want := range wants {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s gives no %q:\n%s", expression, want, text)
@@ -58,21 +66,26 @@ func browse(t *testing.T, lab *labtest.Lab, b tab, celsius string) {
 		}
 	}
 	const text = "document.body.innerText"
-	b.open(t, "/")
+	b.Visit(t, "/")
 	gives(text, "2 of 2 nodes reachable", "1 running", "r01n01 busy", "r01n02 idle")
 	gives(`String(document.querySelector('.rack a[href="/nodes/r01n02"]').getBoundingClientRect().bottom <=
 		document.querySelector('.rack a[href="/nodes/r01n01"]').getBoundingClientRect().top + 1)`, "true")
-	b.open(t, "/queue")
+	b.Visit(t, "/queue")
 	gives(text, markupName+" demo running")
 	gives(`String(document.querySelector("main img, main script"))`, "null")
-	b.open(t, "/images")
+	b.Visit(t, "/usage")
+	gives(text, "Use, in core-hours", "Median wait")
+	b.Visit(t, "/nodes?set=rack1+busy")
+	gives(text, "Read as rack 1, and the state busy", "r01n01")
+	b.Visit(t, "/images")
 	gives(text, "lab")
-	b.open(t, "/nodes/r01n01")
+	b.Visit(t, "/nodes/r01n01")
 	gives(text, "10.5.1.1", "Load 1 minute:", "Memory free", "Temperature, °C CPU: "+celsius)
 	gives(`String([...document.querySelectorAll(".graphs path[d^=M]")].slice(-1).map(line =>
 		getComputedStyle(line).stroke != "none" && line.getBoundingClientRect().top > line.ownerSVGElement.getBoundingClientRect().top))`, "true")
 
-	// The open page renews itself.
+	// The open page renews itself, and keeps the focus.
+	gives(`(document.querySelector("main .choice a").focus(), document.activeElement.innerText)`, "hour")
 	lab.Sh(t, "muster drain r01n01 -r 'fan rattles'")
 	defer func() {
 		lab.Sh(t, "muster resume r01n01")
@@ -82,6 +95,7 @@ func browse(t *testing.T, lab *labtest.Lab, b tab, celsius string) {
 		while (!`+text+`.includes("fan rattles")) await new Promise(resume => setTimeout(resume, 500));
 		return `+text+`;
 	})()`, "fan rattles")
+	gives("String(document.activeElement.href)", "?span=hour")
 }
 
 func prometheusScrapes(t *testing.T, lab *labtest.Lab) {

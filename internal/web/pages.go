@@ -107,23 +107,6 @@ func nodePage(s *Snapshot, request *http.Request) (page, error) {
 	return page{Title: node.Name, Tab: "/nodes", body: body}, err
 }
 
-func queuePage(s *Snapshot, request *http.Request) (page, error) {
-	query := request.URL.Query()
-	user, state := query.Get("user"), query.Get("state")
-	if state != "" && state != "running" && state != "waiting" {
-		return page{}, refuse(http.StatusBadRequest, "jobs are running or waiting, not %q", state)
-	}
-	jobs := slices.DeleteFunc(slices.Clone(s.Jobs), func(job *Job) bool {
-		return (user != "" && job.Owner != user) || (state != "" && job.Waiting != (state == "waiting"))
-	})
-	body, err := render("queue", struct {
-		Snapshot    *Snapshot
-		User, State string
-		Jobs        paged[*Job]
-	}{s, user, state, paginate(jobs, query)})
-	return page{Title: "Queue", Tab: "/queue", body: body}, err
-}
-
 func problemsPage(s *Snapshot, request *http.Request) (page, error) {
 	body, err := render("problems", struct {
 		Snapshot *Snapshot

@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	pageRoutes = strings.Fields("/ /?colour=load /racks/1 /nodes /nodes/r01n01 /nodes/r01n01?span=year /queue /problems /images")
-	dataRoutes = strings.Fields("/metrics /api/cluster /api/nodes /api/nodes/r01n01 /api/jobs /api/problems /api/images /api/upgrade")
+	pageRoutes = strings.Fields("/ /?colour=load /racks/1 /nodes /nodes/r01n01 /nodes/r01n01?span=year /queue /queue?state=ended /usage /usage?by=month /problems /images")
+	dataRoutes = strings.Fields("/metrics /api/cluster /api/nodes /api/nodes/r01n01 /api/jobs /api/problems /api/images /api/upgrade /api/jobs/ended /api/usage")
 )
 
 func madeUp(t *testing.T, nodes int, settings string) web.Readings {

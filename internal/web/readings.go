@@ -11,6 +11,9 @@ import (
 	image "muster/netboot-image"
 	"muster/racks"
 	"muster/services/nagios"
+	sge "muster/sge-port"
+	"muster/sge-port/accounting"
+	"muster/sge-port/story"
 )
 
 // A source that hangs is given up on. The time for each node lets every probe of a dead cluster time out.
@@ -28,8 +31,12 @@ type Readings struct {
 	Problems []nagios.Problem
 	Images   []image.Image
 	Upgrade  *Upgrade
+	Reasons  []sge.Answer // of the waiting jobs
+	Records  story.Reader // for what is read on request
 
-	SiteErr, HistoryErr, NagiosErr, ImagesErr, UpgradeErr error
+	SiteErr, HistoryErr, NagiosErr, ImagesErr, UpgradeErr, ReasonsErr error
+
+	caches *caches // those of the last snapshot, if there is one
 }
 
 // Read asks every source at once.
@@ -38,7 +45,13 @@ func Read(ctx context.Context, site *racks.Site) Readings {
 	defer cancel()
 	r := readFiles(site)
 	var sources sync.WaitGroup
-	sources.Go(func() { r.Report = nodestate.Collect(ctx, site, r.Nodes, nodestate.AskUsual) })
+	r.Records = story.Reader{Scheduler: sge.CellOf(site), Paths: accounting.PathsOn(site.Platform)}
+	sources.Go(func() {
+		r.Report = nodestate.Collect(ctx, site, r.Nodes, nodestate.AskUsual)
+		if len(r.Report.Waiting) > 0 {
+			r.Reasons, r.ReasonsErr = sge.CellOf(site).Why(ctx, nil, "")
+		}
+	})
 	if site.Services.Nagios {
 		sources.Go(func() { r.Problems, r.NagiosErr = nagios.Problems(site) })
 	}

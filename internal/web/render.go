@@ -11,19 +11,23 @@ import (
 
 	"muster/internal/webbase"
 	"muster/racks/nodeset"
+	"muster/sge-port/units"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"age":   func(moment time.Time) string { return briefly(time.Since(moment)) },
-	"bytes": func(count int64) string { return byteSize(float64(count)) },
-	"load":  func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
-	"fold":  nodeset.Fold,
-	"join":  strings.Join,
-	"prose": webbase.Prose,
-	"table": func(s *Snapshot, rows any) table { return table{s, rows} },
+	"age":     func(moment time.Time) string { return briefly(time.Since(moment)) },
+	"bytes":   func(count int64) string { return byteSize(float64(count)) },
+	"load":    func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
+	"fold":    nodeset.Fold,
+	"join":    strings.Join,
+	"prose":   webbase.Prose,
+	"number":  plainNumber,
+	"share":   func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
+	"seconds": func(count int64) string { return units.Span(time.Duration(count) * time.Second) },
+	"table":   func(s *Snapshot, rows any) table { return table{s, rows} },
 }).ParseFS(templateFiles, "templates/*.html"))
 
 // table hands a template some rows, and the snapshot that they are from.
@@ -34,7 +38,7 @@ type table struct {
 
 type tab struct{ Link, Name string }
 
-var tabs = []tab{{"/", "Racks"}, {"/nodes", "Nodes"}, {"/queue", "Queue"}, {"/problems", "Problems"}, {"/images", "Images"}}
+var tabs = []tab{{"/", "Racks"}, {"/nodes", "Nodes"}, {"/queue", "Queue"}, {"/usage", "Usage"}, {"/problems", "Problems"}, {"/images", "Images"}}
 
 // outages say what a visitor loses while a source is down.
 var outages = map[string]string{

@@ -18,7 +18,8 @@ func Handler(latest func() *Snapshot, names []string) http.Handler {
 	routes := http.NewServeMux()
 	for pattern, show := range map[string]view{
 		"/{$}": overviewPage, "/racks/{rack}": rackPage, "/nodes": nodesPage, "/nodes/{node}": nodePage,
-		"/queue": queuePage, "/problems": problemsPage, "/images": imagesPage, "/": missingPage,
+		"/queue": queuePage, "/jobs": jobPage, "/jobs/{job}": jobPage, "/usage": usagePage,
+		"/problems": problemsPage, "/images": imagesPage, "/": missingPage,
 	} {
 		routes.HandleFunc("GET "+pattern, func(w http.ResponseWriter, request *http.Request) { servePage(w, request, latest(), show) })
 	}

@@ -34,6 +34,9 @@ type meaning struct {
 // Failed says whether no word of the search has a meaning.
 func (f search) Failed() bool { return f.NotASet != nil && len(f.Meanings) == 0 }
 
+// IsJobNumber says whether the text may be meant for a job, which need not be in the queue.
+func (f search) IsJobNumber() bool { return jobNumber.MatchString(f.Text) }
+
 // search finds the nodes that the text may mean. Words of one kind add up, and words of
 // different kinds narrow each other: "rack1 rack2 drained" is the drained nodes of two racks.
 func (s *Snapshot) search(text string) search {

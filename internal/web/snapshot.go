@@ -2,6 +2,7 @@
 //
 // A Watcher asks the sources in the background and joins their answers into a
 // Snapshot. Requests are served from the latest one, and never reach a node.
+// What is too large for a snapshot, such as a job's story, is read on request through a cache.
 package web
 
 import (
@@ -14,6 +15,7 @@ import (
 	"muster/racks/elevation"
 	"muster/services/nagios"
 	sge "muster/sge-port"
+	"muster/sge-port/story"
 )
 
 // The sources of a snapshot.
@@ -41,8 +43,12 @@ type Snapshot struct {
 	Problems  []Problem `json:"problems"`
 	Images    []*Image  `json:"images"`
 	Upgrade   *Upgrade  `json:"upgrade"`
+	// ReasonsError is why the waiting jobs have no Reason.
+	ReasonsError string `json:"reasons_error,omitempty"`
 
 	site       *racks.Site
+	records    story.Reader
+	caches     *caches
 	elevations []elevation.Rack
 	byName     map[string]*Node
 	looseNames func() map[string][]*Node // by loosely; made for the first search
@@ -98,6 +104,10 @@ type Job struct {
 	sge.Job
 	Waiting bool     `json:"waiting"`
 	Nodes   []string `json:"nodes,omitempty"`
+	// For a job that waits, Cause is that of `muster why`, and Reason its first sentence.
+	Cause          string    `json:"cause,omitempty"`
+	Reason         string    `json:"reason,omitempty"`
+	EstimatedStart time.Time `json:"estimated_start,omitzero"`
 }
 
 // Problem is one of Nagios's, with what it means. A check that is not muster's has no explanation.

@@ -34,6 +34,7 @@ type Watcher struct {
 // It loads the site's files afresh each time, and keeps the last good ones while they are broken.
 // While checkProbe fails, the cluster is not asked.
 func Watch(ctx context.Context, site *racks.Site, interval time.Duration, checkProbe func(*racks.Site) error) *Watcher {
+	kept := &caches{}
 	return watch(ctx, interval, func(ctx context.Context) *Snapshot {
 		fresh, err := racks.Load(site.Dir)
 		if err == nil {
@@ -48,6 +49,7 @@ func Watch(ctx context.Context, site *racks.Site, interval time.Duration, checkP
 		if err != nil {
 			readings.SiteErr = err
 		}
+		readings.caches = kept
 		return readings.Snapshot()
 	})
 }

@@ -27,7 +27,7 @@ func Readings(dir string, nodes int, settings string) (web.Readings, error) {
 	if err != nil {
 		return web.Readings{}, err
 	}
-	r := web.Readings{Site: site, Nodes: site.Nodes, Taken: time.Now()}
+	r := web.Readings{Site: site, Nodes: site.Nodes, Taken: time.Now(), Records: records(dir)}
 	hourAgo := sge.Time{Time: r.Taken.Add(-time.Hour)}
 	for i, node := range site.Nodes {
 		number, load := i+1, 0.0
