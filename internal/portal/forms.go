@@ -111,7 +111,7 @@ func (f filled) fieldControls() (controls []control) {
 
 func (p *Portal) jobControls(ctx context.Context, f filled) []control {
 	controls := []control{
-		{Input: form.Time, Label: "Time", Type: form.Text, Help: "Such as 30m, 2h or 1d. The job is killed after that; a short one starts sooner."},
+		{Input: form.Time, Label: "Time", Type: form.Text, Help: "Such as 30m, 2h or 1d. It is killed after that."},
 		{Input: form.Memory, Label: "Memory for each core", Type: form.Text, Help: "Such as 500M or 2G. The job cannot use more."},
 	}
 	if f.Form.Job.Parallel != "none" {

@@ -68,6 +68,10 @@ func (p *Portal) showJob(w http.ResponseWriter, request *http.Request) error {
 	if err != nil {
 		return err
 	}
+	// Nothing keeps an ended job's paths where the admin has a verifier of their own.
+	if made, _ := p.readRecord(job.ID, job.Submitted); made != nil && job.Directory == "" {
+		job.Directory = made.Dir
+	}
 	job.ReadOutput()
 	shown := struct {
 		story.Story
@@ -105,13 +109,11 @@ func (p *Portal) cancelJob(w http.ResponseWriter, request *http.Request) error {
 func (p *Portal) showFormAgain(w http.ResponseWriter, request *http.Request) error {
 	job, jobErr := p.ownJob(request)
 	id, _ := strconv.Atoi(request.PathValue("id"))
-	var made record
-	found, err := p.recordFile(id).Read(&made)
+	made, err := p.readRecord(id, job.Submitted)
 	if err != nil {
 		return err
 	}
-	// Jobs' numbers come round again. The record's time is by this machine's clock, and the job's by the head's.
-	if found && (jobErr != nil || made.Submitted.Sub(job.Submitted).Abs() < 15*time.Minute) {
+	if made != nil {
 		f, err := p.findForm(made.Form)
 		if err != nil {
 			return err

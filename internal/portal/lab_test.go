@@ -120,7 +120,7 @@ func (v visit) followsAndCancelsAScript(t *testing.T) {
 	v.tabTo(t, `a[href$="form=script"]`)
 	v.Follow(t, chromedp.KeyEvent("\r"))
 	v.tabTo(t, "#script")
-	v.do(t, chromedp.KeyEvent("#!/bin/sh\rseq 200\recho one$?\runtil [ -e ~/go ]; do sleep 1; done\recho two$?; env >env; sleep 999"))
+	v.do(t, chromedp.KeyEvent("#!/bin/sh\rseq 200\recho one$?\runtil [ -e ~/go ]; do sleep 1; done\recho two$?; env >env; exec sleep 999"))
 	v.FitsAPhone(t, "script")
 	v.tabTo(t, "#time")
 	v.Follow(t, chromedp.KeyEvent("20m\r"))
@@ -128,6 +128,12 @@ func (v visit) followsAndCancelsAScript(t *testing.T) {
 	v.AwaitText(t, "one0")
 	v.ada.Sh(t, "qstat -j "+job+"; touch go", "h_rt=1200")
 	v.AwaitText(t, "two0")
+	// For a reader who has scrolled up, the output stands still.
+	v.Evaluate(t, `document.querySelector("pre").scrollTop = 0, ""`)
+	v.ada.Sh(t, "echo three >>muster-jobs/$(ls muster-jobs)/job.sh.o"+job)
+	equal(t, v.Evaluate(t, `followOutput().then(renewPage).then(() => document.querySelector("pre").innerText.slice(-5))`), "two0\n")
+	v.Evaluate(t, `document.querySelector("pre").scrollTop = 1e6, ""`)
+	v.AwaitText(t, "three")
 	equal(t, v.Evaluate(t, `(e => String(e.scrollTop > 0 && e.scrollHeight - e.scrollTop - e.clientHeight < 2))(document.querySelector("pre"))`), "true")
 	v.FitsAPhone(t, "running")
 

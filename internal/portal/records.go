@@ -26,6 +26,17 @@ func (p *Portal) recordFile(id int) state.File {
 	}
 }
 
+// readRecord gives nil for a job from qsub. submitted is the job's time, or zero if that is not known.
+func (p *Portal) readRecord(id int, submitted time.Time) (*record, error) {
+	var made record
+	found, err := p.recordFile(id).Read(&made)
+	// Jobs' numbers come round again. The record's time is by this machine's clock, and the job's by the head's.
+	if !found || err != nil || !submitted.IsZero() && made.Submitted.Sub(submitted).Abs() > 15*time.Minute {
+		return nil, err
+	}
+	return &made, nil
+}
+
 func (p *Portal) writeRecord(id int, made record) error {
 	file := p.recordFile(id)
 	if err := os.MkdirAll(filepath.Dir(file.Path), 0o700); err != nil {

@@ -23,7 +23,11 @@ type submitted struct {
 	values form.Values // with the page's nonce
 	files  string
 	id     int
+	at     time.Time
 }
+
+// doubleClick is how long after a job the same form counts as the same job. Later, the user may have gone back to it and changed a file.
+const doubleClick = 5 * time.Second
 
 func (p *Portal) submit(w http.ResponseWriter, request *http.Request) error {
 	found, err := p.findForm(formID(request))
@@ -49,7 +53,7 @@ func (p *Portal) submitOnce(ctx context.Context, formID string, f *form.Form, d 
 	p.submitting.Lock()
 	defer p.submitting.Unlock()
 	sent := submitted{values: maps.Clone(d.values), files: fmt.Sprint(d.files, d.keep)}
-	if d.values["nonce"] != "" && maps.Equal(sent.values, p.last.values) && sent.files == p.last.files {
+	if d.values["nonce"] != "" && maps.Equal(sent.values, p.last.values) && sent.files == p.last.files && d.begun.Sub(p.last.at) < doubleClick {
 		return p.last.id
 	}
 	d.chooseFiles(f)
@@ -62,7 +66,7 @@ func (p *Portal) submitOnce(ctx context.Context, formID string, f *form.Form, d 
 		return 0
 	}
 	if sent.id = p.start(ctx, job, d); sent.id > 0 {
-		p.last = sent
+		p.last, p.last.at = sent, time.Now()
 	}
 	return sent.id
 }

@@ -7,8 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"muster/internal/portal/portaltest"
+	"muster/lab/labtest"
 )
 
 type changes = map[string]string
@@ -165,12 +168,36 @@ func TestRunAgainAfterARestart(t *testing.T) {
 }
 
 func TestADoubleClickMakesOneJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := newDesk(t)
+		page := d.Get(t, "submit")
+		equal(t, d.Fill(t, page, changes{"script": "true"}).Job(t), "1")
+		equal(t, d.Fill(t, page, changes{"script": "true"}).Job(t), "1")
+		equal(t, d.Fill(t, page, changes{"script": "false"}).Job(t), "2")
+		time.Sleep(time.Minute)
+		equal(t, d.Fill(t, page, changes{"script": "false"}).Job(t), "3")
+		equal(t, d.Submit(t, "script", changes{"script": "false"}), "4")
+	})
+}
+
+func TestAbandonedUploadsGo(t *testing.T) {
 	d := newDesk(t)
-	page := d.Get(t, "submit")
-	equal(t, d.Fill(t, page, changes{"script": "true"}).Job(t), "1")
-	equal(t, d.Fill(t, page, changes{"script": "true"}).Job(t), "1")
-	equal(t, d.Fill(t, page, changes{"script": "false"}).Job(t), "2")
-	equal(t, d.Submit(t, "script", changes{"script": "false"}), "3")
+	for _, name := range []string{"old", "new"} {
+		d.Fill(t, d.Get(t, "submit"), nil, portaltest.Upload{Input: "inputs", Name: name}).Has(t, http.StatusUnprocessableEntity)
+	}
+	old, _ := filepath.Glob(d.home + "/muster-jobs/.portal/drafts/*/old")
+	must(t, os.Chtimes(filepath.Dir(old[0]), time.Time{}, time.Now().Add(-25*time.Hour)))
+	d.start(t)
+	equal(t, filesUnder(d.home+"/muster-jobs"), "new")
+}
+
+func TestTheManualsForm(t *testing.T) {
+	d := newDesk(t)
+	write(t, d.apps+"/solver/form.toml", labtest.ReadGuide(t, "../../docs/portal.md").Blocks(t, "Forms")[0])
+	d.Submit(t, "apps/solver/form.toml", changes{"mesh": ".profile", "fast": "yes"})
+	dir, arguments := d.submitted(t)
+	equal(t, arguments, "-terse -b n -j y -l h_rt=7200 -pe smp 8 -N solver -cwd DIR/job.sh")
+	equal(t, read(t, dir+"/fields.sh"), "export mesh="+d.home+"/.profile\nexport steps=100\nexport fast=yes\n")
 }
 
 func TestABadFormIsNamedBesideTheOthers(t *testing.T) {

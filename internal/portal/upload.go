@@ -36,6 +36,7 @@ const (
 // draft is a form as it was sent. Its files are in a hidden directory until they are whole and wanted.
 type draft struct {
 	dir    string
+	begun  time.Time
 	values form.Values
 	files  map[string][]string // names in dir, by input
 	keep   map[string][]string // names in the directory values["from"], by input
@@ -69,7 +70,7 @@ func (p *Portal) receive(w http.ResponseWriter, request *http.Request) (*draft, 
 	}
 	p.removeOldDrafts()
 	d := &draft{
-		dir:    filepath.Join(p.draftsDir(), rand.Text()),
+		dir: filepath.Join(p.draftsDir(), rand.Text()), begun: time.Now(),
 		values: form.Values{}, files: map[string][]string{}, keep: map[string][]string{}, faults: form.Faults{},
 	}
 	space, text := p.UploadLimit, int64(4*maxScript)

@@ -14,9 +14,16 @@ async function ask(address, headers) {
 	}
 }
 
-// repeat waits for each round to end, so that a slow scheduler is not asked again meanwhile.
-function repeat(milliseconds, round) {
-	setTimeout(() => (document.hidden ? Promise.resolve() : round()).finally(() => repeat(milliseconds, round)), milliseconds);
+// repeat pauses longer after a slow round, so that open pages do not keep a busy head busy.
+function repeat(milliseconds, round, pause = milliseconds) {
+	setTimeout(async () => {
+		const start = Date.now();
+		try {
+			if (!document.hidden) await round();
+		} finally {
+			repeat(milliseconds, round, Math.min(Math.max(milliseconds, 5 * (Date.now() - start)), 60000));
+		}
+	}, pause);
 }
 
 function showEnd(part) {

@@ -97,7 +97,7 @@ func (c *Client) Fill(t *testing.T, page Page, changes map[string]string, upload
 	t.Helper()
 	action, values := page.Form()
 	for name, value := range changes {
-		if values.Has("field-" + name) {
+		if strings.Contains(page.Body, `name="field-`+name+`"`) {
 			name = "field-" + name
 		}
 		values.Set(name, value)
