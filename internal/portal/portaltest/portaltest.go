@@ -47,7 +47,10 @@ func Start(t *testing.T, lab *labtest.Lab, user string, flags ...string) *Portal
 	p.Printed = shell.Sh(t, "until grep -q ^Ctrl-C "+p.Log+" || ! kill -0 "+p.PID+"; do sleep 0.1; done; cat "+p.Log, "token=")
 	found := address.FindStringSubmatch(p.Printed)
 	p.Origin, p.Token = found[1], found[2]
-	transport := &http.Transport{DialContext: func(_ context.Context, _, address string) (net.Conn, error) { return dialOnHead(lab, address) }}
+	transport := &http.Transport{
+		DialContext:     func(_ context.Context, _, address string) (net.Conn, error) { return dialOnHead(lab, address) },
+		IdleConnTimeout: time.Minute, // before the portal's own, since nc need not pass a close on
+	}
 	t.Cleanup(transport.CloseIdleConnections)
 	p.Client = Login(t, transport, found[0])
 	return p
