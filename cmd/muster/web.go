@@ -32,7 +32,8 @@ func webCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "web",
 		Short: "Serve a read-only view of the cluster, with JSON and Prometheus metrics",
-		Long: `Serve the racks, each node's graphs, the queue, Nagios's problems, the images and an upgrade's progress.
+		Long: `Serve the racks, each node's graphs, the queue, each job's story, usage, Nagios's problems,
+the images and an upgrade's progress.
 There is no login: whoever can reach the address can read it all.
 ` + probeHelp,
 		Example: "  muster web\n  muster web --listen :8080 --allow-host cluster.example.org",

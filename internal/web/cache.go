@@ -10,7 +10,7 @@ import (
 
 const (
 	// An answer is kept for keepFactor times as long as it took to read, and at least leastKeep.
-	keepFactor = 50
+	keepFactor = 20
 	leastKeep  = 5 * time.Second
 	maxAnswers = 256
 	// After a first readBurst of work, a cache reads for one part in readShare of the time.

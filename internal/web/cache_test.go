@@ -25,7 +25,7 @@ func TestACrowdSharesOneReading(t *testing.T) {
 		var count atomic.Int64
 		read := slowReading(&count, 3*time.Second)
 		var crowd sync.WaitGroup
-		for i := range 140 {
+		for i := range 60 {
 			crowd.Go(func() {
 				time.Sleep(time.Duration(i) * time.Second)
 				if got, err := c.get(0, read); got != 1 || err != nil {

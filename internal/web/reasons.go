@@ -3,6 +3,7 @@ package web
 import (
 	"regexp"
 	"strings"
+	"time"
 
 	sge "muster/sge-port"
 )
@@ -51,3 +52,6 @@ func publicReason(answer sge.Answer) string {
 	}
 	return answer.Reason()
 }
+
+// StartsBy rounds the estimated start up to a minute, as `muster why` does.
+func (j *Job) StartsBy() string { return j.EstimatedStart.Add(time.Minute - 1).Format("2 Jan 15:04") }

@@ -111,6 +111,7 @@ func TestExplanations(t *testing.T) {
 		{"n1", "ping", "warning", "PING WARNING - Packet loss = 50%, RTA = 0.05 ms", "50% of the pings to n1 are lost"},
 		{"n1", "ping", "warning", "PING WARNING - Packet loss = 0%, RTA = 612.40 ms", "takes 612 ms"},
 		{"n1", "ping", "warning", "PING WARNING - DUPLICATES FOUND! Packet loss = 0%, RTA = 0.40 ms", "answered twice"},
+		{"n1", "ping", "critical", "CRITICAL - Could not interpret output from ping command", "cannot run ping"},
 		{"n1", "ping-data", "critical", "PING CRITICAL - Packet loss = 100%", "does not answer on the network data"},
 		{"n1", "ping-data", "unknown", "check_ping: Invalid hostname/address - n1-data", "the name n1-data"},
 		{"n1", "ssh", "critical", "connect to address 10.5.1.1 and port 22: Connection refused", "sshd is not running"},

@@ -2,7 +2,7 @@ package nagios
 
 import "slices"
 
-// brokenCheckRules are for what Nagios or the shell says in a plugin's place.
+// brokenCheckRules are for a check that could not be made.
 var brokenCheckRules = []rule{
 	when(`^\((Service|Host) check timed out`,
 		"The check did not finish in time, so the state of {host} is not known.",
@@ -10,6 +10,9 @@ var brokenCheckRules = []rule{
 	when(`^\(Return code of 12[67] |execvp\(.*failed|muster: (command )?not found|(cannot|[Cc]an't) open .*check_`,
 		"Nagios cannot start the program for this check, so the state of {host} is not known.",
 		"Run `muster apply`, which writes muster's checks again and names a missing package."),
+	when(`Could not interpret output from ping|Could not open pipe`,
+		"The head cannot run ping, so the state of {host} is not known.",
+		"Try ping on the head as the user nagios, and see whether the head is short of memory or processes."),
 	when(`^\((No output (returned|on stdout\)( stderr: ?)?$)|(Service|Host) check did not exit properly|Return code of \d+ for )`,
 		"The check ended with no result, so the state of {host} is not known.",
 		"If it lasts, run `muster doctor`, and see whether the head is short of memory."),
