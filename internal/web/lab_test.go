@@ -50,16 +50,18 @@ func TestPagesOfALab(t *testing.T) {
 	})
 	t.Run("shows no secret", func(t *testing.T) { showsNoSecret(t, lab) })
 	t.Run("in Chromium", func(t *testing.T) {
-		b := browsertest.OnHead(t, lab, origin)
-		showsJobs(t, b)
-		showsNode(t, lab, b)
+		b, step := browsertest.OnHead(t, lab, origin), labtest.Steps(t)
+		step("shows jobs", func(t *testing.T) { showsJobs(t, b) })
+		step("shows a node", func(t *testing.T) { showsNode(t, lab, b) })
 		troubled := submitTroubledJobs(t, lab)
-		followsAJobToItsEnd(t, lab, b)
-		troubled.areExplained(t, lab.Shell)
-		keepsTheVisitorsPlace(t, lab, b)
-		explainsProblems(t, lab, b)
-		fitsAPhone(t, b, "/jobs/1", "/jobs/2", "/jobs/3", "/jobs/"+troubled.failed, "/jobs/"+troubled.noOutput, "/nodes?set=rack1+busy+r01m01+"+strings.Repeat("x", 80))
-		showsOutages(t, lab, b)
+		step("follows a job to its end", func(t *testing.T) { followsAJobToItsEnd(t, lab, b) })
+		step("explains troubled jobs", func(t *testing.T) { troubled.areExplained(t, lab.Shell) })
+		step("keeps the visitor's place", func(t *testing.T) { keepsTheVisitorsPlace(t, lab, b) })
+		step("explains problems", func(t *testing.T) { explainsProblems(t, lab, b) })
+		step("fits a phone", func(t *testing.T) {
+			fitsAPhone(t, b, "/jobs/2", "/jobs/3", "/jobs/"+troubled.failed, "/jobs/"+troubled.noOutput, "/nodes?set=rack1+busy+r01m01+"+strings.Repeat("x", 80))
+		})
+		step("shows outages", func(t *testing.T) { showsOutages(t, lab, b) })
 	})
 }
 

@@ -38,12 +38,13 @@ func keepsTheVisitorsPlace(t *testing.T, lab *labtest.Lab, b *browsertest.Browse
 		}
 	}
 
-	browsertest.Run(t, b, chromedp.SendKeys(chromedp.CSS("header input"), "r01n"))
-	stays(`(e => [e.name, e.value, e.selectionStart].join())(document.activeElement)`, "qalter -N row-typing "+jobs[0], "row-typing")
+	browsertest.Run(t, b, chromedp.SendKeys(chromedp.CSS("main input"), "421"))
+	b.Evaluate(t, `document.activeElement.setSelectionRange(1, 2), ""`)
+	stays(`(e => [e.name, e.value, e.selectionStart, e.selectionEnd].join())(document.activeElement)`, "qalter -N row-typing "+jobs[0], "row-typing")
 
 	b.Evaluate(t, `document.querySelector('tr[data-key="`+jobs[11]+`"] a').focus(), ""`)
 	browsertest.Run(t, b, chromedp.KeyEvent("\t"))
-	const focus = `document.querySelector("main :focus-visible").closest("tr").querySelector(".name").title + " " + document.querySelector("input").value`
+	const focus = `document.querySelector("main :focus-visible").closest("tr").querySelector(".name").title + " " + document.querySelector("main input").value`
 	if b.Evaluate(t, "String(scrollY)") == "0" {
 		t.Fatal("the page is too short to scroll")
 	}
