@@ -69,6 +69,8 @@ func TestPolicy(t *testing.T) {
 
 	subtest("a light user overtakes a heavy one", func(t *testing.T) { checkFairShare(t, lab, demo, ada) })
 	subtest("a wide job gathers slots, and a short one fills the gap", func(t *testing.T) { checkBackfill(t, demo) })
+	subtest("estimated starts are the scheduler's reservations", func(t *testing.T) { checkEstimates(t, lab, demo) })
+	subtest("a request that no node can meet is named", func(t *testing.T) { checkImpossibleRequests(t, lab, demo) })
 	subtest("memory is booked and enforced", func(t *testing.T) {
 		const take200M = " dd if=/dev/zero of=/dev/null bs=200M count=1"
 		demo.Fails(t, "timeout 240 qrsh -now no -l h_vmem=100M"+take200M, "memory exhausted")

@@ -78,3 +78,18 @@ func checkMPINetwork(t *testing.T, l *labtest.Lab, ada labtest.Shell, request, c
 	l.Sh(t, "cat ~ada/ranks.o"+job, "rank 3 of 4")
 	l.Eventually(t, "qacct -j "+job+` | awk '$1 ~ /^(project|failed|exit_status)$/ { print $1, $2 }' | sort -u | xargs`, "exit_status 0 failed 0 project astro")
 }
+
+// recordMounts are the tables of docs/roles.md, for a Debian head.
+const recordMounts = `
+[[mounts]]
+path = "/cell/common"
+source = "/var/lib/gridengine/default/common"
+read_only = true
+groups = ["login"]
+
+[[mounts]]
+path = "/cell/spool"
+source = "/var/spool/gridengine/qmaster"
+read_only = true
+groups = ["login"]
+`

@@ -87,8 +87,10 @@ func eachLine(lines *bufio.Reader, limit int64, visit func(line []byte)) error {
 		line, err := lines.ReadSlice('\n')
 		limit -= int64(len(line))
 		for err == bufio.ErrBufferFull {
+			before := slices.Clone(line[len(line)-longestLine:])
 			line, err = lines.ReadSlice('\n')
 			limit -= int64(len(line))
+			line = append(before, line...)
 		}
 		if len(line) > 0 {
 			visit(bytes.TrimRight(line, "\r\n"))

@@ -8,10 +8,24 @@ import (
 	"strconv"
 )
 
+// lineSet finds the lines that a rotation by copying, or an admin's own copy, has left in two files.
+type lineSet struct {
+	seed   maphash.Seed
+	hashes map[uint64]struct{}
+}
+
+func newLineSet() lineSet { return lineSet{maphash.MakeSeed(), map[uint64]struct{}{}} }
+
+func (s lineSet) add(line []byte) (isNew bool) {
+	before := len(s.hashes)
+	s.hashes[maphash.Bytes(s.seed, line)] = struct{}{}
+	return len(s.hashes) > before
+}
+
 // Scan visits the records that wanted accepts. One that two files hold is visited once.
 // What cannot be read is skipped, and each warning names a file with such a fault.
 func Scan(files []File, wanted func(*Record) bool, visit func(*Record)) (warnings []string) {
-	seed, seen := maphash.MakeSeed(), map[uint64]struct{}{}
+	seen := newLineSet()
 	var record Record
 	for _, file := range files {
 		number, damaged, firstDamaged := 0, 0, 0
@@ -24,17 +38,9 @@ func Scan(files []File, wanted func(*Record) bool, visit func(*Record)) (warning
 				if damaged++; damaged == 1 {
 					firstDamaged = number
 				}
-				return
-			} else if !wanted(&record) {
-				return
+			} else if wanted(&record) && (len(files) == 1 || seen.add(line)) {
+				visit(&record)
 			}
-			if len(files) > 1 {
-				before := len(seen)
-				if seen[maphash.Bytes(seed, line)] = struct{}{}; len(seen) == before {
-					return
-				}
-			}
-			visit(&record)
 		})
 		if damaged == 1 {
 			warnings = append(warnings, fmt.Sprintf("%s:%d: skipped a line that is not an accounting record", file.Path, firstDamaged))
@@ -68,12 +74,12 @@ func endedBefore(moment func() int64) func(line []byte) bool {
 // RecordsOf gives the records of the job, in no order. submitted is its Unix time, or 0 if that is not known.
 // Numbers come round again, so those of an earlier job may be among them.
 func (p Paths) RecordsOf(id int, submitted int64) (records []Record, _ error) {
-	mark := []byte(":" + strconv.Itoa(id) + ":")
+	mark, seen := []byte(":"+strconv.Itoa(id)+":"), newLineSet()
 	err := search(p.Accounting, func(line []byte) {
 		if !bytes.Contains(line, mark) {
 			return
 		}
-		if record, ok := parseRecord(line); ok && record.ID == id {
+		if record, ok := parseRecord(line); ok && record.ID == id && seen.add(line) {
 			records = append(records, record)
 			if submitted == 0 && !record.IsPart {
 				submitted = record.Submitted
@@ -89,11 +95,12 @@ const mostRecent = 100_000
 // Recent gives the records of at least the last so many jobs, if there are that many since the Unix time. An empty owner is anyone.
 func (p Paths) Recent(owner string, jobs int, since int64) (map[int][]Record, error) {
 	byID, total, mark, isOld := map[int][]Record{}, 0, []byte(":"+owner), endedBefore(func() int64 { return since })
+	seen := newLineSet()
 	err := search(p.Accounting, func(line []byte) {
 		if !bytes.Contains(line, mark) || total >= 2*mostRecent {
 			return
 		}
-		if record, ok := parseRecord(line); ok && (owner == "" || record.Owner == owner) && max(record.Submitted, record.Ended) >= since {
+		if record, ok := parseRecord(line); ok && (owner == "" || record.Owner == owner) && max(record.Submitted, record.Ended) >= since && seen.add(line) {
 			byID[record.ID], total = append(byID[record.ID], record), total+1
 		}
 	}, func(last []byte) bool { return len(byID) > jobs || total >= mostRecent || isOld(last) })
