@@ -12,7 +12,7 @@ import (
 func TestRolesAndNetworks(t *testing.T) {
 	l := labtest.Start(t, lab.Options{ExtraCards: 1, Settings: "[networks.data]\ninterface = 'eth1'\n" + commonSettings + "\n[groups.store]\nrole = 'storage'"})
 	populate(t, l, "r01n01,2,fast", "r01n02,2,fast", "r01n03,2,", "login1,,login", "store1,,store")
-	l.AddSettings(t, "[[mounts]]\npath = '/mnt'\nsource = 'store1:/tank'\nnetwork = 'data'\n\n[health]\nignore = ['mount']")
+	l.AddSettings(t, recordMounts(l)+"[[mounts]]\npath = '/mnt'\nsource = 'store1:/tank'\nnetwork = 'data'\n\n[health]\nignore = ['mount']")
 	l.Sh(t, "muster apply")
 	powerOn(t, l)
 	ada := logIn(t, l)
@@ -36,6 +36,8 @@ func TestRolesAndNetworks(t *testing.T) {
 			l.HeadPlatform().NagiosVar+`/objects.cache | grep -v ':ping$\|:ssh$' | sort | xargs`,
 			"login1:ping-data r01n03:execd r01n03:health store1:exports store1:ping-data")
 	})
+
+	t.Run("a login node reads the head's records", func(t *testing.T) { checkRecords(t, ada.After("PATH=$PATH:/run/lab/bin")) })
 
 	t.Run("Open MPI takes the fast network only if all its nodes have it", func(t *testing.T) {
 		l.Put(t, "../../sge-port/mpi/openmpi/port/files/hello.c", "/home/ada/hello.c")

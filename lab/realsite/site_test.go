@@ -79,17 +79,18 @@ func checkMPINetwork(t *testing.T, l *labtest.Lab, ada labtest.Shell, request, c
 	l.Eventually(t, "qacct -j "+job+` | awk '$1 ~ /^(project|failed|exit_status)$/ { print $1, $2 }' | sort -u | xargs`, "exit_status 0 failed 0 project astro")
 }
 
-// recordMounts are the tables of docs/roles.md, for a Debian head.
-const recordMounts = `
-[[mounts]]
-path = "/cell/common"
-source = "/var/lib/gridengine/default/common"
-read_only = true
-groups = ["login"]
+// recordMounts gives the tables of docs/roles.md by which login nodes read qmaster's records.
+func recordMounts(l *labtest.Lab) string {
+	const table = "\n[[mounts]]\npath = '/var/cell/%s'\nsource = '%s'\nread_only = true\ngroups = ['login']\n"
+	return fmt.Sprintf(table+table, "common", l.HeadPlatform().SGECommon, "spool", "/var/spool/gridengine/qmaster")
+}
 
-[[mounts]]
-path = "/cell/spool"
-source = "/var/spool/gridengine/qmaster"
-read_only = true
-groups = ["login"]
-`
+// checkRecords needs the shell of a user on a login node.
+func checkRecords(t *testing.T, user labtest.Shell) {
+	t.Helper()
+	job := user.Sh(t, "cd; qsub -terse -N noted -b y sleep 900")
+	user.Eventually(t, "muster job "+job, "It is running")
+	user.Sh(t, "qdel "+job)
+	user.Eventually(t, "muster job "+job, "It was deleted by")
+	user.Sh(t, "muster job "+job+"; qacct -j "+job+"; muster usage --by queue; rm -f ~/noted.?"+job, "/noted.o"+job, "exit_status", "\nall.q ")
+}

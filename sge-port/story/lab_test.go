@@ -28,19 +28,18 @@ func await(t *testing.T, user labtest.Shell, job string, wants ...string) {
 	}
 }
 
-// checkQacct compares the totals. qacct gives no core-hours, so they are summed from its records.
+// checkQacct compares the totals. qacct gives no core-hours, so they are summed from its records, of which a parallel job's last is its own.
 func checkQacct(t *testing.T, user labtest.Shell) {
 	var report usage.Report
 	if err := json.Unmarshal([]byte(user.Sh(t, "muster usage --from 2000-01-01 --user demo --json")), &report); err != nil {
 		t.Fatal(err)
 	}
 	sums := user.Sh(t, `qacct -o demo -j | awk '
+		$1 == "jobnumber" || $1 == "taskid" { id = $1 == "taskid" ? id "." $2 : $2 }
 		$1 == "start_time" { ran = $2 != "-/-" }
-		$1 == "pe_taskid" { part = $2 != "NONE" }
 		$1 == "slots" { slots = $2 }
-		$1 == "ru_wallclock" { seconds = $2 + 0 }
-		$1 == "arid" && ran && !part { jobs++; held += slots * seconds }
-		END { print jobs, held }'
+		$1 == "ru_wallclock" && ran { held[id] = slots * $2 }
+		END { for (id in held) { jobs++; sum += held[id] }; print jobs, sum }'
 		qacct -o demo | awk '$1 == "demo" { print $5 }'`)
 	for i, ours := range []float64{float64(report.Total.Jobs), report.Total.CoreHours * 3600, report.Total.CPUHours * 3600} {
 		if theirs, _ := strconv.ParseFloat(strings.Fields(sums)[i], 64); theirs == 0 || math.Abs(ours-theirs) > 0.01 {
