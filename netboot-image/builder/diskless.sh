@@ -59,6 +59,8 @@ finish_image() {
 	rm -f etc/hostid etc/machine-id entropy boot/entropy
 	refuse_secrets
 	drop_stale_login_db
+	# Scripts from Linux begin with #!/bin/bash, and call others that do.
+	[ ! -f usr/local/bin/bash ] || [ -L bin ] || [ -e bin/bash ] || [ -L bin/bash ] || ln -s ../usr/local/bin/bash bin/bash
 	list_rc_switches >usr/libexec/muster/rc-switches
 	for needed in boot/pxeboot boot/loader.efi boot/kernel/kernel sbin/init; do
 		[ -f "$needed" ] || pprint 1 "warning: the image has no /$needed, so nodes may not boot it"
