@@ -1,6 +1,6 @@
 PORTNAME=	gridengine
 DISTVERSION=	8.1.9
-PORTREVISION=	2
+PORTREVISION=	3
 CATEGORIES=	sysutils parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}+dfsg.orig
@@ -20,11 +20,12 @@ ONLY_FOR_ARCHS_REASON=	the build settings assume a 64-bit target
 LIB_DEPENDS=	libmunge.so:security/munge
 
 USES=		gmake localbase:ldflags
+USE_LDCONFIG=	yes
 USE_RC_SUBR=	sge_execd sge_qmaster
 
 MAKEFILE=	GNUmakefile
 MAKE_ARGS=	SGE_ARCH=${SGE_ARCH} SGE_ROOT=${SGE_ROOT} \
-		PROGRAMS="${CLIENTS} ${DAEMONS} ${UTILITIES}"
+		PROGRAMS="${CLIENTS} ${DAEMONS} ${UTILITIES} ${DRMAA}"
 
 WRKSRC=		${WRKDIR}/sge-${DISTVERSION}
 BUILD_WRKSRC=	${WRKSRC}/source/build
@@ -50,6 +51,7 @@ CLIENT_LINKS=	qalter qhold qalter qresub qalter qrls qsh qlogin qsh qrsh \
 DAEMONS=	sge_execd sge_qmaster sge_shadowd sge_shepherd
 UTILITIES=	gethostbyaddr gethostbyname gethostname loadcheck qrsh_starter \
 		spooldefaults spoolinit
+DRMAA=		libdrmaa.so.1.0
 MANUALS=	qacct.1 qconf.1 qdel.1 qhold.1 qhost.1 qmod.1 qping.1 qquota.1 \
 		qrdel.1 qrls.1 qrstat.1 qrsub.1 qselect.1 qstat.1 sge_intro.1 \
 		submit.1 access_list.5 accounting.5 bootstrap.5 complex.5 \
@@ -79,6 +81,9 @@ do-install:
 .for command in ${CLIENTS} ${CLIENT_LINKS}
 	${LN} -sf ../sge/bin/${SGE_ARCH}/${command} ${STAGEDIR}${PREFIX}/bin
 .endfor
+	${INSTALL_LIB} ${BUILD_WRKSRC}/${DRMAA} ${STAGEDIR}${PREFIX}/lib/libdrmaa.so.1
+	${LN} -s libdrmaa.so.1 ${STAGEDIR}${PREFIX}/lib/libdrmaa.so
+	${INSTALL_DATA} ${WRKSRC}/source/libs/japi/drmaa.h ${STAGEDIR}${PREFIX}/include
 	${LN} -s /var/db/sge/default ${STAGED_ROOT}/default
 	${INSTALL_SCRIPT} ${WRKSRC}/source/dist/util/arch ${STAGED_ROOT}/util
 	${TOUCH} ${STAGED_ROOT}/util/shepherd-knows-jails ${STAGED_ROOT}/util/execd-charges-slots

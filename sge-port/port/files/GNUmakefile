@@ -33,6 +33,13 @@ SPOOLLIBEXT = .a
 SPOOLING_LIBS = -lspoolloader -lspoolc -lspool
 SPOOLING_DEPS = libspoolloader.a libspoolc.a libspool.a
 
+# libdrmaa is made of the programs' objects, and exports only its own functions. NJ leaves out the Java binding.
+override CFLAGS += -fPIC
+JNI_TARGET = NJ
+SHAREDLD = $(CC)
+SHARED_LFLAGS = -shared $(LFLAGS)
+SONAME_LFLAG_DRMAA10 = -Wl,-soname,libdrmaa.so.1 -Wl,--version-script,drmaa.lds
+
 # This lint step would inspect the programs with the build machine's tools.
 export SKIP_NONREENTRANT = 1
 
