@@ -49,7 +49,7 @@ func (l Lab) setUpFreeBSDHead(ctx context.Context, options Options) (string, err
 	if _, err := output(l.InOuter(ctx, "sh", "-ec", BuildImage+" --store $0 $1", store, Image)); err != nil {
 		return "", err
 	}
-	packages := slices.DeleteFunc(append([]string{"ganglia-monitor-core"}, headPackages...), func(name string) bool { return !l.hasPackage(name) })
+	packages := slices.DeleteFunc(append([]string{"ganglia-monitor-core", "modules"}, headPackages...), func(name string) bool { return !l.hasPackage(name) })
 	options.say("booting the head")
 	if err := l.bootFreeBSDHead(ctx, append([]string{store, "dnsmasq", "gridengine"}, packages...)...); err != nil {
 		return "", err

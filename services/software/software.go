@@ -26,7 +26,7 @@ var (
 	pvmrunScript []byte
 )
 
-// render puts `use` on the head and on nodes, gives the head the guide's examples, and makes the tree if the head serves it.
+// render puts `use` and `module` on the head and on nodes, gives the head the guide's examples, and makes the tree if the head serves it.
 func render(site *racks.Site) (service.Service, error) {
 	tree := site.Software.Tree
 	dir, shared := directoryOnHead(site, tree)
@@ -35,10 +35,10 @@ func render(site *racks.Site) (service.Service, error) {
 	}
 	profile := service.File{Path: "/etc/profile.d/use.sh", Data: slices.Concat([]byte(service.Banner+"APPS="+tree+"\n"), useScript)}
 	files, err := exampleFiles()
+	headModules, nodeModules := moduleFiles(site)
 	return service.Service{
-
-		Files:     append(files, profile),
-		NodeFiles: []service.File{profile, {Path: "/etc/muster/bin/pvmrun", Data: pvmrunScript, Mode: 0o755}},
+		Files:     append(append(files, profile), headModules...),
+		NodeFiles: append([]service.File{profile, {Path: "/etc/muster/bin/pvmrun", Data: pvmrunScript, Mode: 0o755}}, nodeModules...),
 		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 			if _, err := os.Stat(dir); dir == "" || !errors.Is(err, fs.ErrNotExist) {
 				return nil
