@@ -11,13 +11,17 @@ import (
 	"muster/racks"
 )
 
-//go:embed verify-job.sh
-var verifyScript string
+var (
+	//go:embed verify-script.sh
+	scriptChecks string
+	//go:embed verify-job.sh
+	verifyScript string
+)
 
 // jobVerifier gives the script with the site's values.
 func jobVerifier(site *racks.Site, locked []string) []byte {
 	return fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d default_memory=%s\nshorter_queues='%s'\nlocked='%s'\n%s", service.Banner,
-		site.Scheduler.ShortMinutes*60, longLimit(site), site.Scheduler.DefaultMemory, strings.Join(shorterQueues(site), "|"), strings.Join(locked, " "), noteSubmission+verifyScript)
+		site.Scheduler.ShortMinutes*60, longLimit(site), site.Scheduler.DefaultMemory, strings.Join(shorterQueues(site), "|"), strings.Join(locked, " "), noteSubmission+scriptChecks+verifyScript)
 }
 
 // qmasterVerifier is where qmaster's copy is. Released cells have this name in their jsv_url.

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # apply puts the site's values above
+# shellcheck shell=sh disable=SC2154,SC2034 # apply puts the site's values and verify-script.sh above
 #
 # A job submission verifier; see jsv(1). qmaster runs it for every job, so `qsub -clear` cannot drop it.
 # qsub and qrsh run it too, for the cell whose qmaster has a verifier of the admin's. It derives:
@@ -7,6 +7,7 @@
 #   long_slots     0 for a short job, and for one too wide to start otherwise. Others
 #                  take 1 a slot, the default. long_limit is 0 if no slot is kept.
 #   -q             any queue but the shorter_queues, for a job that names none and has no h_rt
+#   mem_free       from m_mem_free, its name in Univa's Grid Engine, unless the cell has that resource
 
 set -f
 
@@ -34,6 +35,7 @@ book() {
 	kept='' memory='' long='' time='' limit='' free=''
 	IFS=,
 	for request in $requests; do
+		case $request in m_mem_free=*) ! lacks_resource m_mem_free || request=${request#m_} ;; esac
 		case $request in
 		booked_memory=*) memory=0 && continue ;;
 		long_slots=*) long=1 && continue ;;
@@ -56,6 +58,8 @@ book() {
 	fi
 	kept=$kept${limit:+,h_vmem=$limit}${memory:+,booked_memory=$memory}${long:+,long_slots=$long}
 	correct l_hard "$requests" "${kept#,}"
+	# DRMAA's default is -w e, which tries the job on nodes with no load values, and so finds no mem_free.
+	[ -z "$free" ] || [ "$validation" != e ] || correct w e n
 }
 
 # steer follows steered in steering.go.
@@ -96,21 +100,44 @@ check_array() {
 
 decide() {
 	verdict=ACCEPT
+	check_name
+	check_line_ends
 	check_array
 	case " $locked " in *" ${user:-?} "*) verdict="REJECT the account $user is locked or has expired; ask the cluster's admin" ;; esac
-	if [ "$verdict" = ACCEPT ]; then
+	if [ "$verdict" = "${verdict#REJECT}" ]; then
+		note_shell
 		book
 		steer
 	fi
 	printf 'RESULT STATE %s\n' "$verdict"
 }
 
-while read -r command name value; do
+# A command or a name may end in a space, or have several lines.
+previous='' newline='
+'
+while IFS= read -r line; do
+	case $previous:$line in
+	*:"PARAM "* | N:BEGIN) ;;
+	CMDNAME:*) job_command=$job_command$newline$line && continue ;;
+	N:*) job_name=$job_name$newline$line && continue ;;
+	esac
+	command=${line%% *} name=${line#"${line%% *}"}
+	name=${name# }
+	value=${name#"${name%% *}"} name=${name%% *}
+	value=${value# } previous=$name
 	case "$command $name" in
 	"START ")
+		context='' client='' job_command='' job_name='' binary=n shell='' validation=n
 		user='' requests='' queues='' named='' width=1 first=1 last=1 step=1
 		echo STARTED
 		;;
+	"PARAM CONTEXT") context=${context:-$value} ;; # a later one would be the user's text
+	"PARAM w") validation=$value ;;
+	"PARAM CLIENT") client=$value ;;
+	"PARAM CMDNAME") job_command=$value ;;
+	"PARAM N") job_name=$value ;;
+	"PARAM b") binary=$value ;;
+	"PARAM S") shell=$value ;;
 	"PARAM USER") user=$value ;;
 	"PARAM l_hard") requests=$value ;;
 	"PARAM q_hard") queues=$value ;;
