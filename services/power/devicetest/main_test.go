@@ -26,7 +26,7 @@ import (
 const password = `s3:%s"\n#@`
 
 // tools are the scripts that install what the tests need, by the variable that passes on the directory of each.
-var tools = map[string]string{"MUSTER_TEST_SUSHY": "sushy-tools.sh", "MUSTER_TEST_POWERMAN": "powerman-2.4.sh"}
+var tools = map[string]string{"MUSTER_TEST_SUSHY": "python-tool.sh sushy-tools", "MUSTER_TEST_POWERMAN": "powerman-2.4.sh"}
 
 // unusable says why the tests are skipped, if they are.
 var unusable error
