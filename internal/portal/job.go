@@ -31,6 +31,9 @@ func (p *Portal) ownJob(request *http.Request) (story.Story, error) {
 	job, err := story.Local().Story(request.Context(), id, task)
 	switch {
 	case errors.Is(err, story.ErrUnknown):
+		if made, _ := p.readRecord(id, time.Time{}); made != nil && task == 0 {
+			return made.story(id, p.User), nil
+		}
 		return job, refuse(http.StatusNotFound, "%w", err)
 	case err != nil:
 		return job, refuse(http.StatusServiceUnavailable, "%w", err)
@@ -48,7 +51,7 @@ type stream struct {
 
 func (p *Portal) streams(job story.Story) (streams []stream) {
 	for i, path := range slices.Compact([]string{job.Output, job.Errors}) {
-		if path == "" || path == os.DevNull || job.Started.IsZero() {
+		if path == "" || path == os.DevNull || job.Started.IsZero() && job.Outcome != story.Unknown {
 			continue
 		}
 		shown := stream{Title: []string{"Output", "Errors"}[i]}
@@ -70,7 +73,7 @@ func (p *Portal) showJob(w http.ResponseWriter, request *http.Request) error {
 	}
 	// Nothing keeps an ended job's paths where the admin has a verifier of their own.
 	if made, _ := p.readRecord(job.ID, job.Submitted); made != nil && job.Directory == "" {
-		job.Directory = made.Dir
+		made.addPaths(&job)
 	}
 	job.ReadOutput()
 	shown := struct {

@@ -59,6 +59,7 @@ func (p *Portal) listJobs(w http.ResponseWriter, request *http.Request) error {
 		Ended    []story.Story
 		More     int
 		Warnings []string
+		Absent   string
 	}
 	entries, queueErr := p.cell.JobsOf(request.Context(), p.User)
 	isQueued := map[int]bool{}
@@ -66,6 +67,9 @@ func (p *Portal) listJobs(w http.ResponseWriter, request *http.Request) error {
 		isQueued[entry.ID] = true
 	}
 	ended, endedErr := story.Local().Recent(request.Context(), p.User, count, func(id int) bool { return isQueued[id] })
+	if _, list.Absent, _ = accountingFiles(); list.Absent != "" && len(ended) == 0 && queueErr == nil {
+		ended, endedErr = p.recorded(count, isQueued), nil
+	}
 	for _, err := range []error{queueErr, endedErr} {
 		if err != nil {
 			list.Warnings = append(list.Warnings, err.Error())
@@ -83,7 +87,7 @@ func tone(job story.Story) string {
 	switch {
 	case job.Outcome == story.Succeeded:
 		return "done"
-	case job.Cause == "error", job.State == story.Ended && job.Outcome != story.Deleted:
+	case job.Cause == "error", job.State == story.Ended && job.Outcome != story.Deleted && job.Outcome != story.Unknown:
 		return "failed"
 	}
 	return string(job.State)

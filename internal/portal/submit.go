@@ -1,6 +1,7 @@
 package portal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -126,10 +127,8 @@ func (p *Portal) plan(formID string, f *form.Form, d *draft) plan {
 	options, faults := form.Options(values)
 	maps.Copy(d.faults, faults)
 	if typed := values[nameInput]; typed != "" || own["-N"] == "" {
-		if typed != "" {
-			job.name = typed
-		}
-		options = append(options, "-N", validName(job.name))
+		job.name = validName(cmp.Or(typed, job.name))
+		options = append(options, "-N", job.name)
 	} else {
 		job.name = own["-N"]
 	}
@@ -218,7 +217,7 @@ func (p *Portal) start(ctx context.Context, job plan, d *draft) (id int) {
 		undo()
 		return 0
 	}
-	made := record{Form: job.formID, Dir: job.dir, Submitted: time.Now(), Values: d.values}
+	made := record{Form: job.formID, Name: job.name, Dir: job.dir, Submitted: time.Now(), Values: d.values}
 	// A browser sends nothing for a box that is not ticked, which must not go back to its default.
 	for _, field := range job.form.Fields {
 		made.Values[field.Input()] += ""

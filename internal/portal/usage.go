@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"muster/sge-port/accounting"
 	"muster/sge-port/usage"
 )
 
@@ -20,7 +19,7 @@ func (p *Portal) showUsage(w http.ResponseWriter, request *http.Request) error {
 	if span == "months" {
 		period, count = usage.Month, 12
 	}
-	files, err := accounting.Series(accounting.Here().Accounting)
+	files, absent, err := accountingFiles()
 	if err != nil {
 		return err
 	}
@@ -45,7 +44,7 @@ func (p *Portal) showUsage(w http.ResponseWriter, request *http.Request) error {
 	}
 	return p.show(w, http.StatusOK, "usage", page{Title: "Usage", Tab: "usage", Data: struct {
 		usage.Report
-		Range, Choice string
-		Most          float64
-	}{report, span, by, most}})
+		Range, Choice, Absent string
+		Most                  float64
+	}{report, span, by, absent, most}})
 }

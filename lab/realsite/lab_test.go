@@ -39,6 +39,8 @@ func TestRolesAndNetworks(t *testing.T) {
 
 	t.Run("a login node reads the head's records", func(t *testing.T) { checkRecords(t, ada.After("PATH=$PATH:/run/lab/bin")) })
 
+	t.Run("a login node serves the portal through ssh", func(t *testing.T) { checkPortal(t, l, ada) })
+
 	t.Run("Open MPI takes the fast network only if all its nodes have it", func(t *testing.T) {
 		l.Put(t, "../../sge-port/mpi/openmpi/port/files/hello.c", "/home/ada/hello.c")
 		l.As("ada").Sh(t, "cd; mpicc.openmpi -o mpi-hello hello.c")
