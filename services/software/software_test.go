@@ -33,7 +33,7 @@ func followGuide(t *testing.T, user labtest.Shell) {
 		t.Fatalf("%v, with %d lines to look for\n%s\n%s", err, len(shown), out, logs)
 	}
 	for _, line := range shown {
-		if !strings.Contains(number.ReplaceAllString("\n"+out, "N"), number.ReplaceAllString("\n"+line, "N")) {
+		if !strings.Contains(number.ReplaceAllString("\n"+out+"\n", "N"), number.ReplaceAllString("\n"+line, "N")) {
 			t.Errorf("the guide shows %q, but its commands printed:\n%s", line, out)
 		}
 	}
