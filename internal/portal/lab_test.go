@@ -243,7 +243,7 @@ func (v visit) givesAnotherServerNothing(t *testing.T) {
 func checkJobsOutliveThePortal(t *testing.T, lab *labtest.Lab, user string, portal *portaltest.Portal) {
 	shell, dir := lab.JobDirectory(t, user)
 	array := strings.Split(shell.Sh(t, `echo 'echo "task $SGE_TASK_ID"' >array.sh; qsub -terse -cwd -j y -t 1-2 -l h_rt=600 array.sh`), ".")[0]
-	waiting := portal.Submit(t, "script", changes{"script": "cat data", "cores": "500", "name": "too wide"},
+	waiting := portal.Submit(t, "script", changes{"script": "#$ -S /bin/sh\ncat data; echo \" with $*\"", "arguments": "-V $(id) `id`; *", "cores": "500", "name": "too wide"},
 		portaltest.Upload{Input: "inputs", Name: "data", Content: "kept for later"})
 	portal.Stop()
 
@@ -253,7 +253,7 @@ func checkJobsOutliveThePortal(t *testing.T, lab *labtest.Lab, user string, port
 	again := portal.Fill(t, portal.Get(t, "jobs/"+waiting+"/again"), changes{"cores": "1"}).Job(t)
 	portal.Post(t, "jobs/"+waiting+"/cancel", nil).Has(t, http.StatusOK)
 	shell.Fails(t, "qstat -j "+waiting, "do not exist")
-	portal.Await(t, "jobs/"+again, "kept for later")
+	portal.Await(t, "jobs/"+again, "kept for later with -V $(id) `id`; *")
 
 	shell.Eventually(t, "qacct -j "+array+" | grep -c ^taskid", "2")
 	portal.Await(t, "jobs/"+array, "2 succeeded", "Output of task")
