@@ -15,14 +15,15 @@ func checkEstimates(t *testing.T, l *labtest.Lab, demo labtest.Shell) {
 	l.Sh(t, `cd /run; qconf -ssconf >quiet; sed '/^params/ s/$/,MONITOR=1/' quiet >logging; qconf -Msconf logging`)
 	defer l.Sh(t, "qconf -Msconf /run/quiet")
 	most := demo.Sh(t, `awk '/MemTotal/ { printf "h_vmem=%dK", $2 * 0.6 }' /proc/meminfo`)
-	for _, request := range []string{"-q all.q@r01n01 -l h_rt=1:0:0", "-q all.q@r01n01 -l h_rt=3:0:0", "-q all.q@r01n02 -l h_rt=2:0:0," + most, "-q all.q@r01n02 -l h_rt=5:0:0"} {
+	// One slot stays free, since on a full cluster the scheduler stops after its first reservation.
+	for _, request := range []string{"-q all.q@r01n01 -l h_rt=1:0:0", "-q all.q@r01n01 -l h_rt=3:0:0", "-q all.q@r01n02 -l h_rt=2:0:0," + most} {
 		awaitWhy(t, demo, submit(t, demo, request+" sleep 600"), started)
 	}
 	var waiting []string
 	for i, request := range []string{
 		"-pe smp 2 -l h_rt=1:0:0",                // when one node is empty
 		"-pe mpi 4 -l h_rt=0:30:0",               // when both are
-		"-l h_rt=1:30:0",                         // in the gap before the first
+		"-q all.q@r01n01 -l h_rt=1:30:0",         // in the gap before that
 		"-q all.q@r01n02 -l h_rt=0:20:0," + most, // when the memory is free
 		"-q all.q@r01n02 -l h_rt=4:0:0",          // too long for any gap
 		"-pe mpi 4",                              // with no limit

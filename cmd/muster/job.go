@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -13,9 +11,6 @@ import (
 )
 
 func init() { register(jobCommand) }
-
-// jobAndTask also takes an array as qsub -terse prints it, 7.1-10:1, for the whole array.
-var jobAndTask = regexp.MustCompile(`^0*([1-9][0-9]{0,9})(?:\.0*([1-9][0-9]{0,9})|\.[0-9]+-[0-9]+:[0-9]+)?$`)
 
 func jobCommand() *cobra.Command {
 	var asJSON bool
@@ -27,12 +22,10 @@ Any user may run it. Its paths are shown only to its owner and root, and its las
 		Example: "  muster job 4211\n  muster job 4212.17",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(job *cobra.Command, args []string) error {
-			match := jobAndTask.FindStringSubmatch(args[0])
-			if match == nil {
-				return usagef("%q is not a job's number, such as 4211, or 4212.17 for a task; qstat lists them", args[0])
+			id, task, err := story.ParseNumber(args[0])
+			if err != nil {
+				return usagef("%v; qstat lists them", err)
 			}
-			id, _ := strconv.Atoi(match[1])
-			task, _ := strconv.Atoi(match[2])
 			caller, callerErr := sge.Caller(job.Context())
 			told, err := story.Local().Story(job.Context(), id, task)
 			if err := errors.Join(callerErr, err); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,36 +49,31 @@ func (s *Snapshot) checkRecords() error {
 	return nil
 }
 
-// jobNumber also takes an array as the queue lists it, 7.1-10:1, for the whole array.
-var jobNumber = regexp.MustCompile(`^0*([1-9]\d{0,8})(?:\.0*([1-9]\d{0,8})|\.\d+[-,][\d,:-]+)?$`)
-
 func (s *Snapshot) requestedStory(request *http.Request) (jobStory, error) {
 	if err := s.checkRecords(); err != nil {
 		return jobStory{}, err
 	}
 	number := strings.TrimSpace(cmp.Or(request.PathValue("job"), request.URL.Query().Get("job")))
-	match := jobNumber.FindStringSubmatch(number)
-	if match == nil {
-		return jobStory{}, refuse(http.StatusBadRequest, "%.40q is not a job's number, such as 4211, or 4212.17 for a task", number)
+	id, task, err := story.ParseNumber(number)
+	if err != nil {
+		return jobStory{}, refuse(http.StatusBadRequest, "%w", err)
 	}
-	id, _ := strconv.Atoi(match[1])
-	task, _ := strconv.Atoi(match[2])
-	return s.caches.stories.get(storyKey{id, task, s.statesOf(id, match[2])}, func(ctx context.Context) (jobStory, error) {
-		told, err := s.records.Story(ctx, id, task)
+	return s.caches.stories.get(storyKey{id, task, s.statesOf(id, task)}, func(ctx context.Context) (jobStory, error) {
+		told, err := s.records.PublicStory(ctx, id, task)
 		if errors.Is(err, story.ErrUnknown) {
 			return jobStory{}, refuse(http.StatusNotFound, "%w", err)
 		} else if err != nil {
 			return jobStory{}, refuse(http.StatusServiceUnavailable, "%w", err)
 		}
-		return jobStory{told.Public(), time.Now()}, nil
+		return jobStory{told, time.Now()}, nil
 	})
 }
 
 // statesOf leaves out the other running tasks, if it is given one.
-func (s *Snapshot) statesOf(id int, task string) string {
+func (s *Snapshot) statesOf(id, task int) string {
 	var states []string
 	for _, job := range s.Jobs {
-		if job.ID == id && (task == "" || job.Waiting || job.Task == task) && !slices.Contains(states, job.State) {
+		if job.ID == id && (task == 0 || job.Waiting || job.Task == strconv.Itoa(task)) && !slices.Contains(states, job.State) {
 			states = append(states, job.State)
 		}
 	}

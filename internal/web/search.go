@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"muster/sge-port/story"
 )
 
 // A longer text is read only as a node set, since each word takes several passes over the nodes.
@@ -35,7 +37,10 @@ type meaning struct {
 func (f search) Failed() bool { return f.NotASet != nil && len(f.Meanings) == 0 }
 
 // IsJobNumber says whether the text may be meant for a job, which need not be in the queue.
-func (f search) IsJobNumber() bool { return jobNumber.MatchString(f.Text) }
+func (f search) IsJobNumber() bool {
+	_, _, err := story.ParseNumber(f.Text)
+	return err == nil
+}
 
 // search finds the nodes that the text may mean. Words of one kind add up, and words of
 // different kinds narrow each other: "rack1 rack2 drained" is the drained nodes of two racks.

@@ -2,6 +2,7 @@ package story
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,20 @@ import (
 
 // Fact is a figure with its label, ready to show.
 type Fact struct{ Label, Value string }
+
+// numberPattern also takes an array as qsub -terse and qstat write it, 7.1-10:1, for the whole array.
+var numberPattern = regexp.MustCompile(`^0*([1-9]\d{0,8})(?:\.0*([1-9]\d{0,8})|\.\d+[-,][\d,:-]+)?$`)
+
+// ParseNumber reads JOB or JOB.TASK.
+func ParseNumber(text string) (id, task int, _ error) {
+	match := numberPattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0, 0, fmt.Errorf("%.40q is not a job's number, such as 4211, or 4212.17 for a task", text)
+	}
+	id, _ = strconv.Atoi(match[1])
+	task, _ = strconv.Atoi(match[2])
+	return id, task, nil
+}
 
 // Number is the job's, with the task if the story is of one.
 func (s Story) Number() string {

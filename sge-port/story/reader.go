@@ -34,10 +34,24 @@ var ErrUnknown = errors.New("is neither in the queue nor in the records")
 // Story tells of the job, or with a task other than 0, of that task of an array.
 // It costs up to a dozen of the scheduler's commands, and reads the records back to the job's submission.
 func (r Reader) Story(ctx context.Context, id, task int) (Story, error) {
+	story, submission, err := r.read(ctx, id, task)
+	if err == nil {
+		story.findFiles(ctx, submission)
+	}
+	return story, err
+}
+
+// PublicStory is Story without the Private part. It touches none of the owner's paths, which may be on a server that hangs.
+func (r Reader) PublicStory(ctx context.Context, id, task int) (Story, error) {
+	story, _, err := r.read(ctx, id, task)
+	return story.Public(), err
+}
+
+func (r Reader) read(ctx context.Context, id, task int) (story Story, submission accounting.Submission, _ error) {
 	// A job's record is written before it leaves the queue, so in this order it cannot be missed.
 	queued, queueErr := r.Scheduler.Queued(ctx, id)
 	if queued != nil && queueErr != nil {
-		return Story{}, queueErr
+		return story, submission, queueErr
 	}
 	submissions, submissionsErr := r.Paths.SubmissionsOf(id)
 	job := trail{queued: queued, submission: submissions[id]}
@@ -51,7 +65,7 @@ func (r Reader) Story(ctx context.Context, id, task int) (Story, error) {
 	}
 	records, recordsErr := r.Paths.RecordsOf(id, job.submission.Time)
 	if job.addRecords(records); queued == nil && len(job.runs) == 0 && (job.submission.ID == 0 || queueErr != nil) {
-		return Story{}, cmp.Or(queueErr, recordsErr, r.unknown(id))
+		return story, submission, cmp.Or(queueErr, recordsErr, r.unknown(id))
 	}
 	var eventsErr, limitsErr error
 	if queued == nil || len(job.runs) > 0 || queued.Tasks != "" {
@@ -62,15 +76,14 @@ func (r Reader) Story(ctx context.Context, id, task int) (Story, error) {
 	}
 	story, err := job.tell(task, time.Now())
 	if err != nil {
-		return Story{}, err
+		return story, submission, err
 	}
-	story.findFiles(ctx, job.submission)
 	for _, err := range []error{queueErr, submissionsErr, recordsErr, eventsErr, limitsErr} {
 		if err != nil {
 			story.Warnings = append(story.Warnings, err.Error())
 		}
 	}
-	return story, nil
+	return story, job.submission, nil
 }
 
 func (r Reader) unknown(id int) error {
