@@ -98,7 +98,7 @@ func TestPolicy(t *testing.T) {
 			"-l hostname=r01n02":                  "r01n02: closed by the admin",
 			"-q all.q@r01n02":                     "r01n02: closed by the admin",
 			"-l arch=vax":                         "no node matches",
-			"-l np_load_avg=-1":                   "the scheduler says:\n    (-l np_load_avg=-1) cannot run",
+			"-l mem_used=1":                       "the scheduler says:\n    (-l mem_used=1) cannot run",
 			"-h -v \"X=$(printf '\\001\\377<')\"": "It is on hold.",
 		} {
 			awaitWhy(t, ada, submit(t, ada, arguments+" true"), want)

@@ -11,7 +11,8 @@ import (
 )
 
 // The scheduler tells its reservations to no client. It can log them, but then writes a line for each running job in each run.
-// So they are worked out again here, by its rule: each job in turn gets the first time at which all that it needs is free for long enough.
+// So they are worked out again here, by its rule: a job that cannot start now gets the first time from which all that it needs stays free.
+// A gap before that is not reserved, though the job may take it when it comes.
 
 const (
 	// mostPlanned bounds how far down the line this goes, whatever max_reservation is.
@@ -181,19 +182,16 @@ func (p *planner) earliest(job contender) (int64, []share) {
 		at   int64
 		node int // -1 for the cluster
 	}
-	nodes, length, memory := job.pool.usable, job.length(0), job.memory()
-	changes := []change{{p.now, -1}}
+	nodes, memory := job.pool.usable, job.memory()
+	var changes []change
 	note := func(host string, place int) {
+		changes = append(changes, change{p.now, place}, change{p.now + 1, place})
 		for _, b := range p.calendar[host] {
 			changes = append(changes, change{b.to, place})
-			if b.from > p.now { // from then on the job would run into it
-				changes = append(changes, change{max(b.from-length+1, p.now), place})
-			}
 		}
 	}
 	note(globalHost, -1)
 	for i, n := range nodes {
-		changes = append(changes, change{p.now, i})
 		note(n.name, i)
 	}
 	slices.SortFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.at, b.at), a.node-b.node) })
@@ -207,8 +205,12 @@ func (p *planner) earliest(job contender) (int64, []share) {
 	}
 	offers, canBeFirst, offered, firsts := make([]int, len(nodes)), make([]bool, len(nodes)), 0, 0
 	for i, c := range changes {
+		end := int64(math.MaxInt64)
+		if c.at == p.now {
+			end = p.now + job.length(0)
+		}
 		if c.node >= 0 {
-			n, end := nodes[c.node], c.at+length
+			n := nodes[c.node]
 			used := p.peak(n.name, c.at, end, func(b *booking) float64 { return float64(b.slots) })
 			offer := n.fitting(n.slots-int(used), memory, p.peak(n.name, c.at, end, func(b *booking) float64 { return b.memory }))
 			offered, offers[c.node] = offered+offer-offers[c.node], offer
@@ -220,7 +222,7 @@ func (p *planner) earliest(job contender) (int64, []share) {
 			}
 		}
 		isLast := i+1 == len(changes) || changes[i+1].at > c.at
-		if isLast && offered >= job.Slots && firsts > 0 && p.hasFree(globalHost, ofCluster, job.pool, c.at, c.at+length) {
+		if isLast && offered >= job.Slots && firsts > 0 && p.hasFree(globalHost, ofCluster, job.pool, c.at, end) {
 			return c.at, fillUp(nodes, offers, slices.Index(canBeFirst, true), job.Slots)
 		}
 	}

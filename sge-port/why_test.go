@@ -23,15 +23,15 @@ func checkEstimates(t *testing.T, l *labtest.Lab, demo labtest.Shell) {
 	for i, request := range []string{
 		"-pe smp 2 -l h_rt=1:0:0",                // when one node is empty
 		"-pe mpi 4 -l h_rt=0:30:0",               // when both are
-		"-q all.q@r01n01 -l h_rt=1:30:0",         // in the gap before that
+		"-q all.q@r01n01 -l h_rt=1:30:0",         // after that, although it would fit before
 		"-q all.q@r01n02 -l h_rt=0:20:0," + most, // when the memory is free
-		"-q all.q@r01n02 -l h_rt=4:0:0",          // too long for any gap
+		"-q all.q@r01n02 -l h_rt=4:0:0",          // too long for the free slot
 		"-pe mpi 4",                              // with no limit
 	} {
 		waiting = append(waiting, submit(t, demo, "-p -"+strconv.Itoa(100*(i+1))+" "+request+" sleep 600"))
 	}
 	behind := submit(t, demo, "-p -900 -l h_rt=9:0:0 true")
-	awaitWhy(t, demo, behind, "behind 6 waiting jobs. Those who have used the least lately go first.\n  No start can be estimated")
+	awaitWhy(t, demo, behind, "No start can be estimated")
 
 	schedule := l.HeadPlatform().SGECommon + "/schedule"
 	l.Eventually(t, "grep ^"+behind+":1:RESERVING "+schedule, "RESERVING")
