@@ -1,13 +1,17 @@
 /*
- * mpi-hello [SECONDS]
+ * mpi-hello [-c] [SECONDS]
  *
  * Each rank says where it runs, and the ranks check that they can talk by
  * summing their numbers. With SECONDS, each then uses that much CPU time,
  * which gives the scheduler something to account for or to kill.
+ * With -c, each says after the sum which CPUs it may run on.
  */
+#define _GNU_SOURCE
 #include <mpi.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -21,15 +25,35 @@ burn_cpu(double seconds)
 			continue;
 }
 
+static void
+print_cpus(int rank, const char *host)
+{
+	/* One write, so that the ranks' lines do not mix. */
+	char list[CPU_SETSIZE * 6] = "";
+	cpu_set_t cpus;
+	int length = 0;
+
+	if (sched_getaffinity(0, sizeof(cpus), &cpus) != 0) {
+		perror("sched_getaffinity");
+		MPI_Abort(MPI_COMM_WORLD, 1);
+	}
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &cpus))
+			length += sprintf(list + length, length ? ",%d" : "%d", cpu);
+	printf("rank %d has CPUs %s of %s\n", rank, list, host);
+	fflush(stdout);
+}
+
 int
 main(int argc, char **argv)
 {
 	char host[256] = "", *rest = "";
-	double seconds = argc > 1 ? strtod(argv[1], &rest) : 0;
+	int show_cpus = argc > 1 && strcmp(argv[1], "-c") == 0;
+	double seconds = argc > 1 + show_cpus ? strtod(argv[1 + show_cpus], &rest) : 0;
 	int rank, size, sum;
 
-	if (argc > 2 || *rest != '\0' || seconds < 0) {
-		fprintf(stderr, "usage: mpi-hello [SECONDS]\n");
+	if (argc > 2 + show_cpus || *rest != '\0' || seconds < 0) {
+		fprintf(stderr, "usage: mpi-hello [-c] [SECONDS]\n");
 		return 2;
 	}
 
@@ -46,6 +70,8 @@ main(int argc, char **argv)
 		MPI_Abort(MPI_COMM_WORLD, 1);
 	}
 
+	if (show_cpus)
+		print_cpus(rank, host);
 	burn_cpu(seconds);
 	MPI_Finalize();
 	return 0;

@@ -1,12 +1,12 @@
 PORTNAME=	mpich
 DISTVERSION=	4.0.2
-PORTREVISION=	1
+PORTREVISION=	2
 CATEGORIES=	net parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}.orig
 
 MAINTAINER=	ports@FreeBSD.org
-COMMENT=	MPI for C over TCP, with ranks started by Grid Engine
+COMMENT=	MPI for C, with ranks started by Grid Engine
 WWW=		https://www.mpich.org/
 
 LICENSE=	MPICH
@@ -27,16 +27,20 @@ CONFIGURE_ARGS=	--disable-cxx \
 		--disable-maintainer-mode \
 		--disable-romio \
 		--disable-static \
+		--enable-yield=sched_yield \
 		--with-datatype-engine=dataloop \
-		--with-device=ch3:sock \
-		--with-pm=hydra \
-		--without-hwloc
+		--with-device=ch3:nemesis \
+		--with-hwloc=embedded \
+		--with-pm=hydra
 WRKSRC=		${WRKDIR}/${PORTNAME}-${DISTVERSION}
 
 PLIST_SUB=	MPIDIR=${MPIDIR}
 
 MPIDIR=		mpi/${PORTNAME}
 MPISTAGE=	${STAGEDIR}${PREFIX}/${MPIDIR}
+
+post-patch:
+	${CP} ${FILESDIR}/bind-rank.h ${WRKSRC}/src/pm/hydra/tools/topo
 
 post-install:
 	${CC} ${CFLAGS} -I${MPISTAGE}/include ${FILESDIR}/hello.c -o ${MPISTAGE}/bin/mpi-hello \

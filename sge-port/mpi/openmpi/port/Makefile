@@ -1,5 +1,6 @@
 PORTNAME=	openmpi
 DISTVERSION=	4.1.4
+PORTREVISION=	1
 CATEGORIES=	net parallel
 MASTER_SITES=	DEBIAN
 PKGNAMESUFFIX=	-sge
@@ -37,10 +38,13 @@ CONFLICTS_INSTALL=	openmpi openmpi4
 MPIDIR=		mpi/${PORTNAME}
 MPISTAGE=	${STAGEDIR}${PREFIX}/${MPIDIR}
 
+post-patch:
+	${CP} ${FILESDIR}/bind-rank.h ${WRKSRC}/orte/mca/rtc/hwloc
+
 # The help files vary with the components that configure picks, so the packing list is made here.
-# A job's jail has its own CPUs, which Open MPI cannot tell from the others, so it must not bind ranks.
+# This hwloc cannot bind memory on FreeBSD, and every --bind-to would print a page about it.
 post-install:
-	echo 'hwloc_base_binding_policy = none' >> ${MPISTAGE}/etc/openmpi-mca-params.conf
+	echo 'hwloc_base_mem_bind_failure_action = silent' >> ${MPISTAGE}/etc/openmpi-mca-params.conf
 	${CC} ${CFLAGS} -I${MPISTAGE}/include ${FILESDIR}/hello.c -o ${MPISTAGE}/bin/mpi-hello \
 		-L${MPISTAGE}/lib -lmpi -Wl,-rpath,${PREFIX}/${MPIDIR}/lib
 	${RM} -r ${MPISTAGE}/share/man

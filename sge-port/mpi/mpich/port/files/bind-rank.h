@@ -1,0 +1,1 @@
+../../../testdata/bind-rank.h
