@@ -93,7 +93,7 @@ func eachLine(lines *bufio.Reader, limit int64, visit func(line []byte)) error {
 			line = append(before, line...)
 		}
 		if len(line) > 0 {
-			visit(bytes.TrimRight(line, "\r\n"))
+			visit(bytes.TrimRight(line, " \t\r\n"))
 		}
 		if err == io.EOF {
 			return nil

@@ -30,7 +30,7 @@ func Scan(files []File, wanted func(*Record) bool, visit func(*Record)) (warning
 	for _, file := range files {
 		number, damaged, firstDamaged := 0, 0, 0
 		err := file.forward(func(line []byte) {
-			if number++; len(bytes.TrimSpace(line)) == 0 || line[0] == '#' {
+			if number++; len(bytes.TrimSpace(line)) == 0 || line[0] == '#' && !bytes.ContainsRune(line, '\r') {
 				return
 			}
 			var ok bool
