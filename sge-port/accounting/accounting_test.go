@@ -62,7 +62,7 @@ func TestDamageCostsOnlyTheDamagedLines(t *testing.T) {
 		warning string
 	}{
 		"CRLF and empty lines":    {strings.ReplaceAll(line(1)+"\n"+line(2), "\n", "\r\n"), []int{1, 2}, ""},
-		"CR alone":                {strings.ReplaceAll("# Version\n"+line(1), "\n", "\r"), nil, "accounting:1: skipped a line"},
+		"CR alone":                {strings.ReplaceAll("# Version\n"+line(1)+line(2), "\n", "\r"), nil, "accounting:1: skipped a line"},
 		"spaces at the end":       {strings.ReplaceAll(line(1), "\n", " \n"), []int{1}, ""},
 		"no last line end":        {line(1) + strings.TrimSpace(line(2)), []int{1, 2}, ""},
 		"zeros after a power cut": {line(1) + strings.Repeat("\x00", 200<<10) + line(2), []int{1, 2}, ""},
