@@ -73,7 +73,7 @@ func (s Story) Facts() (facts []Fact) {
 	ofTask := when(len(s.Tasks) > 0, fmt.Sprintf(" (task %d)", s.ShownTask))
 	add("Directory", s.Directory)
 	add("Command", s.Command)
-	add("Output", s.Output, ofTask)
+	add("Output", s.Output, ofTask, when(s.NoOutput, ", which is not there. A job from qrsh or qlogin has none"))
 	add("Errors", when(s.Errors != s.Output, s.Errors), ofTask)
 	return facts
 }

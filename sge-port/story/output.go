@@ -3,7 +3,9 @@ package story
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,6 +61,8 @@ func (s *Story) findFiles(ctx context.Context, job accounting.Submission) {
 	if s.Output, s.Errors = file(job.Output, "o"), file(job.Errors, "e"); job.Joined {
 		s.Errors = s.Output
 	}
+	_, err := os.Stat(s.Output)
+	s.NoOutput = !s.Started.IsZero() && errors.Is(err, fs.ErrNotExist)
 }
 
 const (

@@ -98,6 +98,8 @@ type Private struct {
 	Output    string `json:"output,omitempty"`
 	Errors    string `json:"errors,omitempty"`
 	ShownTask int    `json:"shown_task,omitempty"`
+	// NoOutput says that the job has started, and that this machine sees no such file.
+	NoOutput bool `json:"no_output,omitempty"`
 	// Messages are the scheduler's own, which may hold paths.
 	Messages []string `json:"messages,omitempty"`
 	// LastLines end the errors, or else the output, of a job that went wrong. ReadOutput fills them in.

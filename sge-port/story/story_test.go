@@ -132,7 +132,7 @@ func TestAnArray(t *testing.T) {
 		record{Task: 1}, record{Task: 2, ExitStatus: 1}, record{Task: 3, Failed: 37, ExitStatus: 137, Seconds: 60, Category: "-l h_rt=60"},
 		record{Task: 4, ExitStatus: 1}, record{Task: 5}, record{Task: 6, Failed: 100, ExitStatus: 137})
 	mustSay(t, tell(t, r, 0), "9 tasks: 4 deleted, 2 failed, 1 out of time, 2 succeeded", "2 failed: 2,4", "Task 3: It ran out of time", "Task 6: It was deleted by ada")
-	mustSay(t, tell(t, r, 4), "exit status 1", "{Output /work/logs/solve.o7.4}")
+	mustSay(t, tell(t, r, 4), "exit status 1", "{Output /work/logs/solve.o7.4, which is not there")
 	mustSay(t, tell(t, r, 8), "deleted by ada, with qdel, and has no record")
 	if _, err := r.Story(t.Context(), 7, 10); !errors.Is(err, ErrUnknown) {
 		t.Errorf("task 10: %v", err)
