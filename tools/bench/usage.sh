@@ -7,7 +7,7 @@ export MUSTER_LAB="$work/lab"
 trap 'bin/muster lab down 2>/dev/null; rm -rf "$work"' EXIT
 bin/muster lab up --nodes 1 2>"$work/log" || { cat "$work/log" >&2 && exit 1; }
 
-bin/muster lab exec -- sh -eu <<'END'
+bin/muster lab exec -- sh -eu <<'SCRIPT'
 cd /var/lib/gridengine/default/common
 awk -v first=$(($(date +%s) - 300 * 86400)) 'BEGIN {
 	srand(1)
@@ -41,4 +41,4 @@ cmp /run/muster.out /run/rotated:.out
 awk -F '[ ,]+' 'FNR == NR { if (/^user/) cpu[$1] = $5; next }
 	FNR > 1 { users++; off = $5 * 3600 - cpu[$1]; if (off > 1 || off < -1) { print $1 " differs from qacct"; exit 1 } }
 	END { if (users != 2000) exit 1; print "  the CPU time of each of 2,000 users agrees with qacct" }' /run/qacct.out /run/muster.out
-END
+SCRIPT
