@@ -2,6 +2,7 @@ package sge
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,6 +52,8 @@ func (c Cell) details(ctx context.Context, ids []int) (map[int]details, error) {
 	byID := map[int]details{}
 	for batch := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(ids))), batchSize) {
 		var document struct {
+			// With qmaster down, qstat -j prints this and still succeeds.
+			Fault    string    `xml:"AN_text"`
 			Jobs     []details `xml:"djob_info>element"`
 			Messages []struct {
 				Jobs []int  `xml:"MES_job_number_list>ulong_sublist>ULNG_value"`
@@ -61,9 +64,10 @@ func (c Cell) details(ctx context.Context, ids []int) (map[int]details, error) {
 		for i, id := range batch {
 			numbers[i] = strconv.Itoa(id)
 		}
-		// If all of them have ended, qstat prints a list of unknown jobs that is not XML.
-		if err := c.qstat(ctx, &document, "-j", strings.Join(numbers, ",")); err != nil && !strings.Contains(err.Error(), "expected element name after <") {
+		if err := c.qstat(ctx, &document, "-j", strings.Join(numbers, ",")); err != nil {
 			return nil, err
+		} else if document.Fault != "" {
+			return nil, unanswered(errors.New(document.Fault))
 		}
 		remarks := map[int][]string{}
 		for _, message := range document.Messages {

@@ -103,4 +103,11 @@ func TestStoriesOfRealJobs(t *testing.T) {
 		await(t, demo, array+".5", "deleted by root", dir)
 		await(t, demo, submit(t, demo, "", "true"), "): succeeded", dir)
 	})
+	t.Run("the records speak while qmaster is down", func(t *testing.T) {
+		queued := submit(t, demo, "-h", "true")
+		l.Sh(t, labtest.Kill("sge_qmaster"))
+		defer l.Sh(t, "muster apply")
+		demo.Sh(t, "muster job "+tooLong, "): out of time", "warning: qmaster does not answer")
+		demo.Fails(t, "muster job "+queued, "qmaster does not answer")
+	})
 }
