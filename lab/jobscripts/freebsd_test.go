@@ -42,6 +42,12 @@ func TestFreeBSDScriptsFromElsewhere(t *testing.T) {
 			`bash -lc 'module list; timeout 240 qsub -V -sync y -cwd -j y -o v.out v.sh'`)
 		demo.Is(t, "cat v.out", mpiexec)
 	})
+	t.Run("without Environment Modules", func(t *testing.T) {
+		node := l.On("r01n01")
+		node.Sh(t, "mount -t tmpfs tmpfs /usr/local/Modules")
+		t.Cleanup(func() { node.Sh(t, "umount /usr/local/Modules") })
+		node.Fails(t, "sh -lc 'module load mpich'", "install the package modules there, or in its image")
+	})
 	t.Run("a C program submits with DRMAA", func(t *testing.T) {
 		command, want := prepareDRMAA(t, l)
 		l.Sh(t, "qconf -as r01n01")
