@@ -28,8 +28,8 @@ func prepareDRMAA(t *testing.T, l *labtest.Lab) (command, want string) {
 		-I$root/usr/local/include -L$root/usr/local/lib -o `+program+" "+source+" -ldrmaa -pthread")
 	demo, dir := l.JobDirectory(t, "demo")
 	l.Put(t, program, dir+"/submit")
-	demo.Sh(t, write("1.task", "#!/bin/bash\nexit $1\n"))
-	return "cd " + dir + `; timeout 240 ./submit "$PWD/1.task" 7`, "exited with 7"
+	demo.Sh(t, write("task", "#!/bin/bash\nexit $1\n"))
+	return "cd " + dir + `; timeout 240 ./submit "$PWD/task" 7`, "exited with 7"
 }
 
 func TestFreeBSDScriptsFromElsewhere(t *testing.T) {
