@@ -30,10 +30,11 @@ WRKSRC=		${WRKDIR}/${PORTNAME}-${DISTVERSION}
 PLIST_FILES=	etc/profile.d/module.csh etc/profile.d/module.sh \
 		share/man/man1/ml.1.gz share/man/man1/module.1.gz share/man/man5/modulefile.5.gz
 
+# An image moves /usr/local/etc and so would rewrite a relative link, which pkg check then reports.
 post-install:
 	${MKDIR} ${STAGEDIR}${PREFIX}/etc/profile.d
 .for shell in csh sh
-	${RLN} ${STAGEDIR}${MODULES_HOME}/init/profile.${shell} ${STAGEDIR}${PREFIX}/etc/profile.d/module.${shell}
+	${LN} -s ${MODULES_HOME}/init/profile.${shell} ${STAGEDIR}${PREFIX}/etc/profile.d/module.${shell}
 .endfor
 	cd ${STAGEDIR}${PREFIX} && ${FIND} Modules ! -type d >>${TMPPLIST}
 
