@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -62,6 +63,8 @@ func (o usageOptions) run() error {
 	if err != nil {
 		return err
 	}
+	// What is kept of each record has no pointers, so collecting often is cheap, and nearly halves the peak.
+	debug.SetGCPercent(25)
 	report := usage.Summarize(files, o.query, o.by)
 	for _, warning := range blankControls(report.Warnings) {
 		note("warning: %s", warning)
