@@ -111,6 +111,9 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 	if _, err := l.muster(ctx, "apply"); err != nil {
 		return err
 	}
+	if err := l.pauseRounds(ctx, options); err != nil {
+		return err
+	}
 	options.say("booting %d nodes", options.Nodes)
 	if err := os.WriteFile(l.path("kind"), []byte(kind), 0o644); err != nil {
 		return err
@@ -129,6 +132,17 @@ func (l Lab) Up(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	return os.WriteFile(l.path("up"), nil, 0o644)
+}
+
+// pauseRounds keeps Nagios from missing the automatic steps, on a head that has no cron.
+func (l Lab) pauseRounds(ctx context.Context, options Options) error {
+	if options.FreeBSD.HeadBinary != "" {
+		return nil
+	}
+	// An earlier release, or a site with no scheduler, has no such steps.
+	const pause = `[ ! -e "$0" ] || muster auto pause --reason "the lab's head runs no cron: try muster auto run --every 10s"`
+	_, err := output(l.OnHead(ctx, "root", "sh", "-c", pause, l.HeadPlatform().AutoFile))
+	return err
 }
 
 // setUpHead starts the head, and gives it all that its first apply needs. It gives the nodes' kind.

@@ -39,6 +39,7 @@ type Settings struct {
 	Nagios    Nagios                  `toml:"nagios"`
 	Scheduler Scheduler               `toml:"scheduler"`
 	Health    Health                  `toml:"health"`
+	Auto      Auto                    `toml:"auto"`
 	Backup    Backup                  `toml:"backup"`
 	Audit     Audit                   `toml:"audit"`
 	Accounts                          // [access] and [users]
@@ -79,6 +80,7 @@ func defaultSettings() Settings {
 		Accounts:  defaultAccounts,
 		Hardware:  defaultHardware,
 		Health:    defaultHealth,
+		Auto:      defaultAuto,
 		Backup:    defaultBackup,
 		Audit:     defaultAudit,
 	}
@@ -134,7 +136,7 @@ func (s *Settings) check() error {
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), CheckTimezone(s.Timezone), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
 		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
-		s.checkNetworks(), s.checkProjects(), s.checkOffers(),
+		s.Auto.check(), s.checkNetworks(), s.checkProjects(), s.checkOffers(),
 	)
 }
 

@@ -13,6 +13,7 @@ import (
 	"muster/racks"
 	"muster/services/accounts"
 	"muster/services/audit"
+	"muster/services/auto"
 	"muster/services/bacula"
 	"muster/services/console"
 	"muster/services/health"
@@ -45,6 +46,7 @@ var All = sorted(
 	console.Definitions,
 	power.Definitions,
 	health.Definitions,
+	auto.Definitions,
 	audit.Definitions,
 	nagios.Definitions,
 	bacula.Definitions,

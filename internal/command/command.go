@@ -4,6 +4,7 @@ package command
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,15 @@ func Run(ctx context.Context, argv ...string) (string, error) { return RunWith(c
 
 // RunWith is Run with more NAME=VALUE pairs in the environment.
 func RunWith(ctx context.Context, env []string, argv ...string) (string, error) {
+	return run(ctx, env, nil, argv)
+}
+
+// Feed is Run with text on the program's standard input.
+func Feed(ctx context.Context, text string, argv ...string) (string, error) {
+	return run(ctx, nil, strings.NewReader(text), argv)
+}
+
+func run(ctx context.Context, env []string, input io.Reader, argv []string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	output, err := newCapture()
@@ -32,7 +42,7 @@ func RunWith(ctx context.Context, env []string, argv ...string) (string, error) 
 	}
 	program := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	program.Env = append(os.Environ(), env...)
-	program.Stdout, program.Stderr = output.writer, messages.writer
+	program.Stdin, program.Stdout, program.Stderr = input, output.writer, messages.writer
 	err = program.Run()
 	deadline := time.Now().Add(lingerLimit)
 	stdout, stderr := output.finish(deadline), messages.finish(deadline)

@@ -9,6 +9,8 @@ type Scheduling struct {
 	SGERoot string
 	// SGECommon is the cell's common directory, by a path that can be made before the cell is.
 	SGECommon string
+	// AutoFile is the cron job that runs the automatic steps.
+	AutoFile string
 	// SGETools holds spoolinit where apply must make the cell; FreeBSD's rc script makes its own.
 	SGETools string
 	// QmasterUnit is what qmaster's systemd unit lacks.
@@ -28,6 +30,7 @@ var freeBSDScheduling = Scheduling{
 	Qmaster:    Daemon{Name: "sge_qmaster"},
 	SGERoot:    "/usr/local/sge",
 	SGECommon:  "/var/db/sge/default/common",
+	AutoFile:   "/usr/local/etc/cron.d/muster-auto",
 	Munge:      Daemon{"munged", "/usr/local/etc/munge/munge.key"},
 	MungeUser:  "root",
 	NTP:        Daemon{"ntpd", "/etc/ntp.conf"},
@@ -49,6 +52,7 @@ var debianScheduling = Scheduling{
 	Qmaster:     Daemon{Name: "gridengine-master"},
 	SGERoot:     "/var/lib/gridengine",
 	SGECommon:   "/var/lib/gridengine/default/common",
+	AutoFile:    "/etc/cron.d/muster-auto",
 	SGETools:    "/usr/lib/gridengine",
 	QmasterUnit: debianQmasterUnit,
 	SGEDefaults: "/etc/default/gridengine",

@@ -107,7 +107,7 @@ func (l Layout) Undo(parts ...string) string { return join(l.Private, undoDir, p
 // PublicDirs are the directories that any user must be able to read, whoever made them and under whatever umask.
 func (l Layout) PublicDirs() []string {
 	return []string{
-		l.Dir, l.Private, l.Backup(), l.History(), l.Backup("done"), l.Images(), l.Pending(), l.Staging(),
+		l.Dir, l.Private, l.Backup(), l.History(), l.Backup("done"), l.Images(), l.Pending(), l.Staging(), l.Auto(),
 		l.Holds().Dir(), l.PoweredOff().Dir(), l.HealthRecords().Dir(), l.Outage().Dir(), l.UpgradeProgress().Dir(),
 	}
 }

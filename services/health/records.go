@@ -28,13 +28,18 @@ const (
 )
 
 // maxEvents bounds one node's history, so that a flapping node cannot bloat the file.
+// Routine events have as many again of their own, so that they push out no failure.
 const maxEvents = 200
+
+var routineKinds = []string{"power-save", "power-wake"}
 
 // Event is one line of a node's history.
 type Event struct {
 	Time time.Time `json:"time"`
 	Kind string    `json:"kind"`
 	Text string    `json:"text"`
+	// Evidence is the path of a file with the node's last console and log lines, which only root can read.
+	Evidence string `json:"evidence,omitempty"`
 }
 
 // Record is what is remembered of a node. It follows the machine, through a new name or a new board.
@@ -61,7 +66,19 @@ func (r Records) Of(node *racks.Node, now time.Time) *Record {
 
 // Add appends an event, and drops the oldest if there are too many.
 func (r *Record) Add(now time.Time, kind, text string) {
-	r.Events = append(r.Events[max(0, len(r.Events)+1-maxEvents):], Event{now, kind, text})
+	r.Events = newest(append(r.Events, Event{Time: now, Kind: kind, Text: text}))
+}
+
+func newest(events []Event) []Event {
+	left := map[bool]int{}
+	for _, event := range events {
+		left[slices.Contains(routineKinds, event.Kind)]++
+	}
+	return slices.DeleteFunc(events, func(event Event) bool {
+		isRoutine := slices.Contains(routineKinds, event.Kind)
+		left[isRoutine]--
+		return left[isRoutine] >= maxEvents
+	})
 }
 
 func recordPath(site *racks.Site, name string) string {
@@ -91,7 +108,7 @@ func ReadRecords(site *racks.Site) (Records, error) {
 func (r *Record) with(other *Record) *Record {
 	events := slices.Concat(r.Events, other.Events)
 	slices.SortStableFunc(events, func(a, b Event) int { return a.Time.Compare(b.Time) })
-	r.Events = events[max(0, len(events)-maxEvents):]
+	r.Events = newest(events)
 	if other.Since.Before(r.Since) {
 		r.Since = other.Since
 	}
@@ -141,9 +158,16 @@ func writeFile(site *racks.Site, name string, data []byte) error {
 
 // Note adds an event to the nodes' histories.
 func Note(site *racks.Site, nodes []*racks.Node, kind, text string) error {
+	return NoteEvent(site, nodes, Event{Kind: kind, Text: text})
+}
+
+// NoteEvent is Note for an event with more parts. It sets the time.
+func NoteEvent(site *racks.Site, nodes []*racks.Node, event Event) error {
 	return Edit(site, func(records Records, now time.Time) {
+		event.Time = now
 		for _, node := range nodes {
-			records.Of(node, now).Add(now, kind, text)
+			record := records.Of(node, now)
+			record.Events = newest(append(record.Events, event))
 		}
 	})
 }

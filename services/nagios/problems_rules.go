@@ -142,6 +142,11 @@ var headRules = map[string][]rule{
 		when(`the site has no scheduler`, "Nagios still surveys the nodes' health, but the site no longer runs a scheduler.", "Run `muster apply`."),
 		when(`records\.json|off\.json`, "The survey cannot read or write its records, so new faults may go unnoticed.",
 			"`muster health survey` names the file. Restore it with `muster backup restore`.")),
+	"auto": runningMuster(
+		when(`no round has run since (.*)`, "muster's automatic steps have not run since ${1}.",
+			"See that cron is installed and running on the head. `muster auto run` makes a round by hand."),
+		when(`the last round failed: (.*)`, "One of muster's automatic steps fails: ${1}", "`muster auto run` shows the whole error."),
+		when(`rounds\.json|paused\.json`, "The record of muster's automatic steps cannot be read, so none runs.", "`muster auto status` names the file. Delete it.")),
 	"backup": runningMuster(
 		when(`(\w+) has no good backup`, "The backup job ${1} has never succeeded.", "Run `muster backup run`, which says why if it fails."),
 		when(`the last good backup of (\S+) is (\d+) hours old`, "The backup job ${1} last succeeded ${2} hours ago.",

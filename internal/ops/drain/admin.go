@@ -22,13 +22,15 @@ type Resumed struct {
 	Held map[string][]*racks.Node // by the reasons of the holds that are left
 }
 
-// ResumeByAdmin is `muster resume`: it lifts the admin's hold, or with force every hold, and adds that to the nodes' history.
+// ResumeByAdmin is `muster resume`: it lifts the admin's hold and those on faulty nodes, or with force every hold, and adds that to the nodes' history.
 func ResumeByAdmin(ctx context.Context, site *racks.Site, nodes []*racks.Node, force bool) (Resumed, error) {
 	before, err := holds.Read(site)
 	if err == nil && force {
 		err = Release(ctx, site, nodes)
 	} else if err == nil {
-		err = Resume(ctx, site, nodes, holds.Admin)
+		err = lift(ctx, site, nodes, func(held holds.List) (holds.List, bool) {
+			return held.Without(holds.Admin).Without(holds.BlackHole).Without(holds.Repair).Without(holds.BurnIn), true
+		})
 	}
 	if err != nil {
 		return Resumed{}, err

@@ -18,6 +18,13 @@ import (
 // Admin is the holder behind `muster drain`.
 const Admin = "admin"
 
+// The holders that keep a faulty or untested node out until the admin resumes it.
+const (
+	BlackHole = "black-hole"
+	Repair    = "repair"
+	BurnIn    = "burn-in"
+)
+
 // Hold is one reason to keep new jobs off a node.
 type Hold struct {
 	Holder string    `json:"holder"` // Admin, or a word such as "upgrade"

@@ -1,0 +1,9 @@
+package auto
+
+import "muster/internal/ops/auto/round"
+
+// steps run in this order. Each looks at the site's settings to see whether it is wanted.
+var steps = []struct {
+	name string
+	run  round.Step
+}{}
