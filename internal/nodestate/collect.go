@@ -19,7 +19,7 @@ type Sources uint
 // The sources, each with its cost.
 const (
 	AskPorts    Sources = 1 << iota // two connections to each node
-	AskOff                          // a file, and a connection to each node in it
+	AskOff                          // the marks, a connection to each marked node, and the maintenance windows
 	AskQueues                       // one qstat
 	AskReasons                      // with AskQueues: a file, and one qhost if a node is in alarm
 	AskSensors                      // one qhost
@@ -36,7 +36,7 @@ type Report struct {
 	Nodes                    []Node // in the order asked for
 	Waiting                  []sge.Job
 	SchedulerErr, GangliaErr error
-	OffErr                   error // the marks cannot be read, so no node counts as off
+	OffErr                   error // the marks or windows cannot be read, so no node counts as off or in maintenance
 	SettingsErr              error // what nodes should have cannot be read
 	NotProbed                error // why nothing was asked; see Unprobed
 
@@ -103,6 +103,9 @@ func Collect(ctx context.Context, site *racks.Site, nodes []*racks.Node, sources
 	}
 	report.addSensors(readings)
 	report.addOff(site, marks)
+	if asks(AskOff) {
+		report.addMaintenance(site)
+	}
 	if asks(AskReasons) {
 		report.SchedulerErr = cmp.Or(report.SchedulerErr, report.addReasons(ctx, site, asks(AskSensors)))
 	}

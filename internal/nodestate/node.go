@@ -7,6 +7,7 @@ package nodestate
 import (
 	ganglia "muster/ganglia-freebsd"
 	"muster/internal/state/poweroff"
+	"muster/internal/state/windows"
 	"muster/racks"
 	"muster/services/power"
 	sge "muster/sge-port"
@@ -53,6 +54,8 @@ type Node struct {
 	Off          *poweroff.Mark `json:"off"` // nil unless it is off on purpose
 	RunningImage string         `json:"running_image,omitempty"`
 	Settings
+	// Maintenance is the window that it is in. Nothing automatic touches such a node, and it may be down.
+	Maintenance *windows.Notice `json:"maintenance,omitempty"`
 
 	Queue   Queue        `json:"-"`
 	Sensor  *Sensor      `json:"-"` // nil if it does not report

@@ -28,6 +28,9 @@ func (r *Report) addReasons(ctx context.Context, site *racks.Site, sensorsRead b
 		if list := held[node.Name]; len(list) > 0 && node.Queue.Disabled {
 			reasons = append(reasons, list.String())
 		}
+		if node.Maintenance != nil {
+			reasons = append(reasons, node.Maintenance.Until())
+		}
 		if node.Sensor == nil && node.inLoadAlarm() && err == nil {
 			reasons = append(reasons, "its health sensor has not reported")
 		} else if node.Sensor != nil && node.Sensor.Faults != "" {

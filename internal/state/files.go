@@ -78,5 +78,16 @@ func (l Layout) Outage() File {
 	return l.file("outage/outage.json", "`muster outage end` also starts the nodes that were off before the outage")
 }
 
+// Windows has the maintenance windows.
+func (l Layout) Windows() File {
+	return l.file("windows.json", "the next apply lifts every maintenance window")
+}
+
+// WindowAddresses has a window's start, its end and a node's address on each line, for Nagios's plugins.
+func (l Layout) WindowAddresses() string { return filepath.Join(l.Dir, "windows.addresses") }
+
+// WindowNotices has a line for each window, for the notice at login.
+func (l Layout) WindowNotices() string { return filepath.Join(l.Dir, "windows.notices") }
+
 // layoutFile says where Private is. Its version is that of STATE as a whole.
 func (l Layout) layoutFile() File { return l.file("layout.json", "") }

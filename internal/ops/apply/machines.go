@@ -9,6 +9,7 @@ import (
 	"muster/internal/state/machines"
 	"muster/internal/state/poweroff"
 	"muster/internal/state/secrets"
+	"muster/internal/state/windows"
 	"muster/services"
 	"muster/services/health"
 	sge "muster/sge-port"
@@ -42,7 +43,7 @@ func (r *run) moveState(ctx context.Context) (replan bool, err error) {
 	if err != nil {
 		return replan, err
 	} else if !tracker.Changed() {
-		return replan, poweroff.Follow(site) // an address may have changed
+		return replan, errors.Join(poweroff.Follow(site), windows.Follow(site)) // an address may have changed
 	}
 	err = holds.Follow(site, func() error {
 		if !site.Services.Scheduler {
@@ -53,6 +54,7 @@ func (r *run) moveState(ctx context.Context) (replan bool, err error) {
 	parked, errPasswords := secrets.ParkBMCPasswords(site, tracker)
 	err = errors.Join(err, errPasswords,
 		poweroff.Follow(site),
+		windows.Follow(site),
 		health.Follow(site, r.reporter("health")),
 		refreshUnlessRunning(tracker, site.State.UpgradeProgress()),
 		refreshUnlessRunning(tracker, site.State.Outage()))
