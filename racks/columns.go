@@ -16,6 +16,7 @@ var optionalColumns = map[string]func(string) (string, error){
 	"wipe":           yesOrNo,
 	"bmc":            cleanBMC,
 	"outlet":         cleanOutlets,
+	"circuit":        anyText,
 	"console":        cleanPort,
 	secondMAC:        cleanMAC,
 	"height":         cleanHeight,

@@ -40,6 +40,26 @@ type Outlet struct{ Controller, Plug string }
 
 func (o Outlet) String() string { return o.Controller + ":" + o.Plug }
 
+// Circuits names what feeds the node: the circuits in its cell, or else its rack and its controllers.
+func (n *Node) Circuits() (circuits []string) {
+	for name := range strings.FieldsFuncSeq(strings.ToLower(n.Get("circuit")), func(r rune) bool { return r == ',' || r == ';' }) {
+		if name = strings.Join(strings.Fields(name), " "); name != "" {
+			circuits = append(circuits, "circuit "+name)
+		}
+	}
+	if circuits == nil {
+		circuits = []string{"rack " + strconv.Itoa(n.Rack)}
+		for _, outlet := range n.Power.Outlets {
+			circuits = append(circuits, "controller "+outlet.Controller)
+		}
+	}
+	slices.Sort(circuits)
+	return slices.Compact(circuits)
+}
+
+// anyText takes a cell as it is, since electricians name circuits in many ways.
+func anyText(text string) (string, error) { return text, nil }
+
 // Place gives where the node is mounted.
 func (n *Node) Place() Place {
 	place := Place{Rack: n.Rack, Unit: n.Unit}

@@ -21,7 +21,7 @@ func init() { register(powerCommand) }
 
 func powerCommand() *cobra.Command {
 	return parent("power", "Switch nodes over IPMI, Redfish or power controllers",
-		switchCommand("on", "Power nodes on, staggered by rack", boot.On),
+		switchCommand("on", "Power nodes on, a few of each circuit at a time", boot.On),
 		switchCommand("off", "Cut the power of nodes, which then raise no alarms", boot.Off),
 		switchCommand("cycle", "Cut the power of nodes and start them again", boot.Cycle),
 		powerStatusCommand(), powerPXECommand(), powerIdentifyCommand(), powerRecheckCommand(), powerPasswordCommand())

@@ -192,18 +192,3 @@ func (s Switch) On(ctx context.Context, nodes []*racks.Node, started func(map[st
 	}
 	return readings
 }
-
-// Waves orders a power-on so that no rack's circuits take the inrush of more than batch
-// nodes at once. Each rack starts a wave after the one before, which spreads the load on the head too.
-func Waves(nodes []*racks.Node, batch int) (waves [][]*racks.Node) {
-	byRack := racks.ByRack(nodes)
-	for first, rack := range racks.SortedKeys(byRack) {
-		for i, node := range byRack[rack] {
-			if first+i/batch == len(waves) {
-				waves = append(waves, nil)
-			}
-			waves[first+i/batch] = append(waves[first+i/batch], node)
-		}
-	}
-	return waves
-}
