@@ -24,6 +24,7 @@ type details struct {
 	First     int      `xml:"JB_ja_structure>task_id_range>RN_min"`
 	Last      int      `xml:"JB_ja_structure>task_id_range>RN_max"`
 	Step      int      `xml:"JB_ja_structure>task_id_range>RN_step"`
+	AtOnce    int      `xml:"JB_ja_task_concurrency"` // qsub -tc
 	Tasks     []struct {
 		Number   int      `xml:"JAT_task_number"`
 		Messages []string `xml:"JAT_message_list>ulong_sublist>QIM_message"`

@@ -19,6 +19,7 @@ type explainer struct {
 	counters    map[string]resources // by host
 	consumables map[string]bool
 	details     map[int]details
+	asleep      map[string]bool // the queues that power saving can open
 
 	jobsOn                    map[string][]request // the running ones by node, and each once under globalHost
 	heldByUser, heldByProject map[string]int
@@ -134,6 +135,7 @@ func (c Cell) newExplainer(ctx context.Context, now snapshot, wanted func(reques
 		}
 	}
 	var group errgroup.Group
+	group.Go(func() error { return e.readAsleep(ctx, c) })
 	group.Go(func() (err error) { e.rules, err = c.rules(ctx); return err })
 	group.Go(func() (err error) {
 		e.counters, err = c.counters(ctx, now.Waiting)

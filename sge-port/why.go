@@ -19,7 +19,7 @@ import (
 type Answer struct {
 	Job
 	// Cause is one of: running, error, dependency, held, start-time, locked, project, time-limit, too-big, nodes-out,
-	// user-cap, project-cap, busy, memory, resource, short-slots, reserved, other.
+	// nodes-starting, user-cap, project-cap, busy, memory, resource, short-slots, reserved, other.
 	Cause string `json:"cause"`
 	// Text is a few sentences, a line each.
 	Text []string `json:"text"`

@@ -18,7 +18,7 @@ func (e *explainer) whyNoCapacity(job request, where *pool) verdict {
 	key := fmt.Sprint(where.key, job.Slots, job.memory(), job.amount(longSlots), job.counted(), capped)
 	found, known := e.verdicts[key]
 	if !known {
-		found = e.narrow(job, where, capped)
+		found = e.withAsleep(job, where, capped, e.narrow(job, where, capped))
 		e.verdicts[key] = found
 	}
 	return found

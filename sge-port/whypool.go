@@ -17,6 +17,7 @@ type pool struct {
 	refusal verdict // if that is nowhere
 	// all is each node with a queue for them, and usable each with such a queue in service.
 	all, usable []node
+	asleep      []node    // would be usable, if power saving started them
 	out         []string  // why the others are not
 	totals      resources // of the cluster, as a usable queue reports them
 }
@@ -52,8 +53,9 @@ func (e *explainer) poolOf(ctx context.Context, cell Cell, job request) (*pool, 
 	} else if len(queues) == 0 {
 		found.refusal = never("no node matches its %s.\nSubmit it again without what no node has; `qhost -F` shows what they do have.", describeSelectors(job, selectors))
 	} else if queues, found.refusal = e.rules.admitted(job, queues); len(queues) > 0 {
-		var open []instance
-		open, found.out = inService(queues)
+		open, asleep := e.splitAsleep(queues)
+		open, found.out = inService(open)
+		found.asleep = e.byNode(asleep)
 		if found.all, found.usable = e.byNode(queues), e.byNode(open); len(open) > 0 {
 			found.totals = open[0].Resources
 		}
