@@ -74,7 +74,7 @@ func (s *Site) check() error {
 	for _, err := range s.nodeFaults() {
 		return err
 	}
-	return cmp.Or(s.checkAddresses(func(_ *Node, err error) error { return err }), s.checkRackItems(), s.checkQueueNodes())
+	return cmp.Or(s.checkAddresses(func(_ *Node, err error) error { return err }), s.checkRackItems(), s.checkQueueNodes(), s.checkPowerSaving())
 }
 
 func (s *Site) checkNode(node *Node) error {

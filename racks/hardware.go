@@ -57,11 +57,13 @@ type Power struct {
 	Cipher      int      `toml:"cipher"`      // IPMI's cipher suite; ipmitool's choice if zero
 	BMCTimeout  Interval `toml:"bmc_timeout"` // for each answer of a Redfish BMC
 	Firmware    Firmware `toml:"firmware"`    // for a boot from the network that a BMC orders
-	Batch       int      `toml:"batch"`       // nodes of a rack that start together
+	Batch       int      `toml:"batch"`       // nodes of a circuit that start together
 	Stagger     Interval `toml:"stagger"`
 	BootTimeout Interval `toml:"boot_timeout"` // for each stage of a boot
 	Retries     int      `toml:"retries"`
 	Consoles    bool     `toml:"consoles"` // whether apply manages conserver
+
+	Saving PowerSaving `toml:"saving"`
 }
 
 // Firmware is the mode in which a machine boots. The empty one leaves that open.
@@ -94,7 +96,7 @@ func (i *Interval) UnmarshalText(text []byte) (err error) {
 
 var defaultHardware = Hardware{Power: Power{
 	User: "admin", Batch: 8, Stagger: Interval{time.Second}, BootTimeout: Interval{5 * time.Minute}, Retries: 2, Consoles: true,
-	BMCTimeout: Interval{time.Minute},
+	BMCTimeout: Interval{time.Minute}, Saving: defaultPowerSaving,
 }}
 
 var serialSettings = regexp.MustCompile(`^[0-9]{3,6},[78][neo][12]$`)
@@ -165,5 +167,5 @@ func (p Power) check() error {
 	case p.BMCTimeout.Duration < time.Second:
 		return fmt.Errorf("power.bmc_timeout must be at least 1s")
 	}
-	return cmp.Or(CheckLabel("power.user", p.User), p.Firmware.Check("power.firmware"))
+	return cmp.Or(CheckLabel("power.user", p.User), p.Firmware.Check("power.firmware"), p.Saving.check())
 }

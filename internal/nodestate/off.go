@@ -16,7 +16,7 @@ func (r *Report) addOff(site *racks.Site, marks poweroff.Marks) {
 	stale := poweroff.Marks{}
 	for i := range r.Nodes {
 		node := &r.Nodes[i]
-		if mark, marked := marks[node.Name]; marked && (node.ports.alive || node.Power == power.On) {
+		if mark, marked := marks[node.Name]; marked && (node.ports.alive || node.Power == power.On) && !mark.Outlasts(node.ports.execd) {
 			stale[node.Name] = mark
 		} else if marked {
 			mark.MAC = "" // which the web does not publish

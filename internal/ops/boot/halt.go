@@ -13,14 +13,26 @@ import (
 	"muster/services/power"
 )
 
-// haltLimit is past the 90 s that FreeBSD gives rc.shutdown.
-const haltLimit = 2 * time.Minute
+// HaltLimit is past the 90 s that FreeBSD gives rc.shutdown.
+const HaltLimit = 2 * time.Minute
 
 // Halt has the nodes shut down, so that their disks are clean, and waits until they
-// have or haltLimit has passed. It names those that did not take the order.
+// have or HaltLimit has passed. It names those that did not take the order.
 func Halt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (unresponsive []*racks.Node) {
+	halting, unresponsive := OrderHalt(ctx, switcher, nodes)
+	_ = service.Await(ctx, HaltLimit, func(ctx context.Context) error {
+		halting = nodestate.StillUp(ctx, switcher, halting)
+		if len(halting) > 0 {
+			return errors.New("still up")
+		}
+		return nil
+	})
+	return append(unresponsive, halting...)
+}
+
+// OrderHalt tells the nodes to shut down, and does not wait until they have.
+func OrderHalt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (halting, unresponsive []*racks.Node) {
 	var mutex sync.Mutex
-	var halting []*racks.Node
 	var orders sync.WaitGroup
 	groups := map[string][]*racks.Node{}
 	for _, node := range nodes {
@@ -48,12 +60,5 @@ func Halt(ctx context.Context, switcher power.Switch, nodes []*racks.Node) (unre
 		})
 	}
 	orders.Wait()
-	_ = service.Await(ctx, haltLimit, func(ctx context.Context) error {
-		halting = nodestate.StillUp(ctx, switcher, halting)
-		if len(halting) > 0 {
-			return errors.New("still up")
-		}
-		return nil
-	})
-	return append(unresponsive, halting...)
+	return halting, unresponsive
 }

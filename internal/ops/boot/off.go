@@ -41,7 +41,7 @@ func RecordOff(site *racks.Site, nodes []*racks.Node, reason string, switchOff f
 	mark = poweroff.NewMark(reason)
 	err := poweroff.Edit(site, func(marks poweroff.Marks) {
 		for _, node := range nodes {
-			if old, wasOff := before[node.Name]; wasOff && (failed[node.Name] || reason == "") {
+			if old, wasOff := before[node.Name]; wasOff && (failed[node.Name] || reason == "" && old.Saving == "") {
 				old.Since = mark.Since
 				marks[node.Name] = old
 			} else if failed[node.Name] {

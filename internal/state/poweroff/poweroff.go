@@ -22,6 +22,9 @@ type Mark struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason,omitempty"`
 	MAC    string    `json:"mac,omitempty"` // of the machine, which the mark follows
+
+	Saving Saving    `json:"saving,omitempty"`
+	Until  time.Time `json:"until,omitzero"` // see Outlasts
 }
 
 // NewMark is a mark of this moment.
@@ -30,7 +33,9 @@ func NewMark(reason string) Mark {
 }
 
 func (m Mark) String() string {
-	if m.Reason == "" {
+	if m.Saving == Starting {
+		return "being started " + m.Reason
+	} else if m.Reason == "" {
 		return "switched off by " + m.By
 	}
 	return "switched off by " + m.By + ": " + m.Reason
