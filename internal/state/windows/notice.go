@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"muster/racks"
-	"muster/sge-port/units"
 )
 
 // Notice is what users are told of a window.
@@ -28,7 +27,7 @@ func (w Window) Notice() Notice {
 	where := "the whole cluster"
 	if !w.All {
 		if where = racks.Fold(w.Nodes); where == "" || len(where) > longestSet {
-			where = units.Count(len(w.Nodes), "node")
+			where = fmt.Sprintf("%d nodes", len(w.Nodes))
 		}
 	}
 	return Notice{w.ID, w.Start, w.End, where, w.Reason}
