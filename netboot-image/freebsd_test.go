@@ -26,6 +26,10 @@ func TestFreeBSDBootsByBIOSAndUEFI(t *testing.T) {
 		node.Is(t, "sysctl -n kern.ostype machdep.bootmethod kern.racct.enable; hostname -s",
 			"FreeBSD\n"+[]string{"UEFI", "BIOS"}[i%2]+"\n1\n"+name)
 		node.Sh(t, "mount", "/images/lab/root on / (nfs, read-only", "tmpfs on /etc ", ":/home on /home (nfs")
+		// The loader took the compressed copy, and programs find the plain kernel under either name.
+		node.Sh(t, `loaded=$(kldstat -v -i 1 | sed -n 's/.* kernel (\(.*\))$/\1/p'); echo "$loaded"; test "$loaded" -ef /boot/kernel/kernel`, "/boot/compressed/")
+		node.Is(t, `sysctl -n kern.bootfile kern.module_path | cut -d ';' -f 1; test "$(freebsd-version -k)" = "$(uname -r)"`, "/boot/kernel/kernel\n/boot/kernel")
+		node.Sh(t, "kldload geom_zero; kldunload geom_zero")
 		node.Fails(t, "touch /usr/new", "Read-only file system")
 	}
 	l.Is(t, "muster image diff lab 2>&1", "no differences")

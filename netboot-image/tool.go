@@ -14,6 +14,7 @@ import (
 //
 //	fetch URL DIR SET...
 //	digest DIR
+//	compress-kernels OBJ
 //	unpack-set OBJ ARCHIVE
 //	unpack-files OBJ ARCHIVE
 //	set-owners OBJ MTREE
@@ -29,7 +30,7 @@ func RunTool(ctx context.Context, args []string, out, log io.Writer) error {
 			_, err = fmt.Fprintln(out, digest)
 		}
 		return err
-	case len(args) < 3:
+	case len(args) < 2 || len(args) == 2 && args[0] != "compress-kernels":
 		return fmt.Errorf("too few arguments: %q", args)
 	case args[0] == "fetch":
 		return FetchSets(ctx, args[1], args[2], args[3:], log)
@@ -39,6 +40,8 @@ func RunTool(ctx context.Context, args []string, out, log io.Writer) error {
 		return err
 	}
 	switch job := args[0]; {
+	case job == "compress-kernels":
+		err = w.CompressKernels(log)
 	case job == "unpack-set":
 		err = w.UnpackSet(args[2])
 	case job == "unpack-files":

@@ -36,6 +36,9 @@ NANO_RAM_TMPVARSIZE=1048576
 # cust_comconsole takes the line's speed from -S.
 NANO_BOOT2CFG="-h -S115200"
 
+# Whether the loader gets a gzipped copy of the kernel: fewer bytes, in more NFS calls.
+NANO_COMPRESS_KERNEL=YES
+
 # Mount points that every image has.  `muster apply` adds the site's own.
 NANO_MOUNT_POINTS="/home /usr/aero /scratch /bigdisk"
 

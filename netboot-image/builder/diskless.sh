@@ -62,6 +62,11 @@ finish_image() {
 	# Scripts from Linux begin with #!/bin/bash, and call others that do.
 	[ ! -f usr/local/bin/bash ] || [ -L bin ] || [ -e bin/bash ] || [ -L bin/bash ] || ln -s ../usr/local/bin/bash bin/bash
 	list_rc_switches >usr/libexec/muster/rc-switches
+	case $NANO_COMPRESS_KERNEL in
+	[Yy][Ee][Ss]) "$MUSTER_TOOL" compress-kernels "$NANO_OBJ" ;;
+	[Nn][Oo]) ;;
+	*) die "NANO_COMPRESS_KERNEL must be YES or NO, not \"$NANO_COMPRESS_KERNEL\"" ;;
+	esac
 	for needed in boot/pxeboot boot/loader.efi boot/kernel/kernel sbin/init; do
 		[ -f "$needed" ] || pprint 1 "warning: the image has no /$needed, so nodes may not boot it"
 	done

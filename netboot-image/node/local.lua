@@ -61,6 +61,26 @@ local function loadDrivers()
 	end
 end
 
+-- loadelf() tries `bootfile` first, and the plain kernel if that fails.  The
+-- builder names its gzipped copy of a kernel for that kernel's directory and size.
+local function loadKernel()
+	local directory = loader.getenv("kernel") or "kernel"
+	local plain = "/boot/" .. directory .. "/kernel"
+	local file = loader.getenv("bootfile") == "kernel" and lfs.attributes(plain)
+	local copy = file and "/boot/compressed/" .. directory .. "-" .. file.size .. "/kernel"
+	if not copy or not lfs.attributes(copy .. ".gz") then
+		return config.loadelf()
+	end
+
+	loader.setenv("bootfile", copy)
+	local loaded = config.loadelf()
+	loader.setenv("bootfile", "kernel")
+	if loader.getenv("kernelname") == copy then
+		loader.setenv("kernelname", plain) -- for kern.bootfile
+	end
+	return loaded
+end
+
 -- A large reply comes in fragments as long as the server's frames, and the
 -- loader receives no jumbo frame.  Any other size is the admin's.
 if not site.jumbo and loader.getenv("nfs.read_size") == oneFrameRead then
@@ -77,7 +97,7 @@ if not core.isMenuSkipped() then
 end
 
 -- Left alone, the loader would wait at its prompt when the kernel does not load.
-if config.loadelf() then
+if loadKernel() then
 	core.loadEntropy()
 	loader.perform("boot")
 end
