@@ -43,6 +43,12 @@ func linkedKernel(t *testing.T) []byte {
 	return kernel
 }
 
+func TestABootCopiesServicesDBOnlyIfItIsUsed(t *testing.T) {
+	w := newWorkshop(t, fake.File("./var/db/services.db", 0o644, "db"), fake.File("./etc/nsswitch.conf", 0o644, "services: compat # not db\n"))
+	w.build("a", "").lacks("var/db/services.db")
+	w.build("b", "f() { tgt_edit etc/nsswitch.conf 's/compat/db files/'; }; customize_cmd f").holds("var/db/services.db", "db")
+}
+
 func TestTheLoaderGetsACompressedKernel(t *testing.T) {
 	kernel := linkedKernel(t)
 	w := newWorkshop(t, fake.File("./boot/mine/kernel", 0o444, string(kernel)), fake.File("./boot/cut/kernel", 0o444, string(kernel[:200])))

@@ -59,6 +59,8 @@ finish_image() {
 	rm -f etc/hostid etc/machine-id entropy boot/entropy
 	refuse_secrets
 	drop_stale_login_db
+	# Each boot would copy its 2 MB into /var, and libc reads it only if nsswitch.conf says so.
+	grep -qsE '^[[:space:]]*services(_compat)?:([^#]*[[:space:]])?db' etc/nsswitch.conf || rm -f var/db/services.db
 	# Scripts from Linux begin with #!/bin/bash, and call others that do.
 	[ ! -f usr/local/bin/bash ] || [ -L bin ] || [ -e bin/bash ] || [ -L bin/bash ] || ln -s ../usr/local/bin/bash bin/bash
 	list_rc_switches >usr/libexec/muster/rc-switches
