@@ -40,6 +40,7 @@ type Settings struct {
 	Scheduler Scheduler               `toml:"scheduler"`
 	Health    Health                  `toml:"health"`
 	Auto      Auto                    `toml:"auto"`
+	BurnIn    BurnIn                  `toml:"burn_in"`
 	Backup    Backup                  `toml:"backup"`
 	Audit     Audit                   `toml:"audit"`
 	Accounts                          // [access] and [users]
@@ -81,6 +82,7 @@ func defaultSettings() Settings {
 		Hardware:  defaultHardware,
 		Health:    defaultHealth,
 		Auto:      defaultAuto,
+		BurnIn:    defaultBurnIn(),
 		Backup:    defaultBackup,
 		Audit:     defaultAudit,
 	}
@@ -136,7 +138,7 @@ func (s *Settings) check() error {
 	return cmp.Or(
 		CheckLabel("a cluster", s.Name), CheckTimezone(s.Timezone), s.Network.check(), s.Head.check(), s.checkBoot(), s.checkMounts(),
 		s.Ganglia.check(), s.Nagios.check(), s.Scheduler.check(), s.Accounts.check(), s.Hardware.check(), s.Health.check(), s.Backup.check(), s.Audit.check(),
-		s.Auto.check(), s.checkNetworks(), s.checkProjects(), s.checkOffers(),
+		s.Auto.check(), s.BurnIn.Check("burn_in."), s.checkNetworks(), s.checkProjects(), s.checkOffers(),
 	)
 }
 

@@ -19,6 +19,7 @@ trap 'exit 1' INT TERM
 cp -R "${PACKAGES:?}" "$work/packages"
 export PACKAGES="$work/packages"
 case $packages in *sge-port/mpi* | *lab/realsite*) sh packages/build.sh openmpi-sge ;; esac
+case $packages in *ops/burnin*) sh packages/build.sh memtester netpipe-tcp xhpl ;; esac
 GOOS=freebsd GOARCH=amd64 go build -o "$work/muster" ./cmd/muster
 bin/muster lab up --nodes 2 --memory 1024 --freebsd "$FREEBSD_SETS" --packages "$PACKAGES" --freebsd-head "$work/muster"
 # shellcheck disable=SC2086 # A list of words.

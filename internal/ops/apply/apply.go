@@ -10,6 +10,7 @@ import (
 
 	dhcptftp "muster/dhcp-tftp"
 	"muster/internal/command"
+	"muster/internal/ops/burnin/newnodes"
 	"muster/internal/service"
 	"muster/internal/state/history"
 	"muster/internal/state/secrets"
@@ -88,12 +89,16 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	finish, refusal := r.admit(ctx, wanted)
 	if options.DryRun { // it shows both the difference and the refusal
 		r.reportMove()
+		unheld := newnodes.Hold(site, true, r.reporter("burn-in"))
 		failures := r.convergeAll(ctx, wanted)
-		return r.changed, errors.Join(failures.orNil(), refusal)
+		return r.changed, errors.Join(failures.orNil(), unheld, refusal)
 	} else if refusal != nil {
 		return r.changed, refusal
 	}
 	if wanted, keys, err = r.moveSecrets(wanted, keys); err != nil {
+		return r.changed, errors.Join(err, finish())
+	}
+	if err := newnodes.Hold(site, false, r.reporter("burn-in")); err != nil { // they must not reach the scheduler unheld
 		return r.changed, errors.Join(err, finish())
 	}
 	wanted = r.followMachines(ctx, wanted, keys)
