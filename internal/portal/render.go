@@ -27,14 +27,14 @@ func (p *Portal) parseTemplates() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"link":     p.link,
 		"short":    p.short,
-		"size":     size,
+		"size":     webbase.BinarySize,
 		"sentence": sentence,
 		"when":     when,
 		"percent":  func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 		"seconds":  func(count any) string { return units.Span(time.Duration(reflect.ValueOf(count).Int()) * time.Second) },
 		"tone":     tone,
 		"code":     webbase.Prose,
-		"limit":    func() string { return size(p.UploadLimit) },
+		"limit":    func() string { return webbase.BinarySize(p.UploadLimit) },
 	}).ParseFS(templateFiles, "templates/*.html"))
 }
 
@@ -55,15 +55,6 @@ func (p *Portal) short(path string) string {
 		return strings.TrimSuffix("~/"+rest, "/")
 	}
 	return path
-}
-
-// size uses the units in which the upload limit and memory are typed.
-func size(bytes int64) string {
-	count, names := float64(bytes), []string{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB"}
-	for ; count >= 1024 && len(names) > 1; count /= 1024 {
-		names = names[1:]
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", count), ".0") + " " + names[0]
 }
 
 func when(moment time.Time) string {

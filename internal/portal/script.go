@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"muster/internal/portal/form"
+	"muster/internal/webbase"
 )
 
 // planScript finds the user's own script, and gives its text.
@@ -61,7 +62,7 @@ func (p *Portal) readScript(path string) ([]byte, error) {
 // cleanScript undoes what a browser or Windows does to a script: CRLF, a byte order mark, UTF-16.
 func cleanScript(raw []byte) (string, error) {
 	if len(raw) > maxScript {
-		return "", fmt.Errorf("a script may have at most %s", size(maxScript))
+		return "", fmt.Errorf("a script may have at most %s", webbase.BinarySize(maxScript))
 	}
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	// A pasted script often starts with an empty line, which would hide its #! line.

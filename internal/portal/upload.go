@@ -18,6 +18,7 @@ import (
 	"unicode"
 
 	"muster/internal/portal/form"
+	"muster/internal/webbase"
 )
 
 const (
@@ -89,7 +90,7 @@ func (p *Portal) receive(w http.ResponseWriter, request *http.Request) (*draft, 
 			err = d.readValue(part, &text)
 		default:
 			if err := d.readFile(part, &space); errors.Is(err, errOverLimit) {
-				d.fault(part.FormName(), "with %q the uploads pass their limit of %s; copy large files with scp or rsync", part.FileName(), size(p.UploadLimit))
+				d.fault(part.FormName(), "with %q the uploads pass their limit of %s; copy large files with scp or rsync", part.FileName(), webbase.BinarySize(p.UploadLimit))
 			} else if err != nil {
 				d.fault(part.FormName(), "%q was not saved: %v", part.FileName(), reason(err))
 			}
@@ -107,7 +108,7 @@ func reason(err error) error { return cmp.Or(errors.Unwrap(err), err) }
 func (d *draft) readValue(part *multipart.Part, space *int64) error {
 	data, err := io.ReadAll(io.LimitReader(part, *space+1))
 	if *space -= int64(len(data)); *space < 0 {
-		return fmt.Errorf("%s is far over the limit of %s", part.FormName(), size(maxScript))
+		return fmt.Errorf("%s is far over the limit of %s", part.FormName(), webbase.BinarySize(maxScript))
 	}
 	if input, isKept := strings.CutPrefix(part.FormName(), keepPrefix); isKept {
 		d.keep[input] = append(d.keep[input], string(data))

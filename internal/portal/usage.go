@@ -15,16 +15,17 @@ func (p *Portal) showUsage(w http.ResponseWriter, request *http.Request) error {
 	if !slices.Contains([]string{"days", "months"}, span) || !slices.Contains([]string{"time", "project", "queue"}, by) {
 		return refuse(http.StatusBadRequest, "range is days or months, and by is time, project or queue")
 	}
-	period, count := usage.Day, 30
+	period := usage.Day
 	if span == "months" {
-		period, count = usage.Month, 12
+		period = usage.Month
 	}
 	files, absent, err := accountingFiles()
 	if err != nil {
 		return err
 	}
 	var report usage.Report
-	own := usage.Query{From: period.Start(time.Now(), 1-count), To: period.Start(time.Now(), 1), Owner: p.User}
+	own := period.Recent(time.Now())
+	own.Owner = p.User
 	if by == "time" {
 		report = usage.Timeline(files, own, period)
 	} else {

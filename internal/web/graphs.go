@@ -3,11 +3,11 @@ package web
 import (
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
 	ganglia "muster/ganglia-freebsd"
+	"muster/internal/webbase"
 )
 
 // The plot's corners, in the units of the viewBox in templates/node.html.
@@ -27,14 +27,14 @@ type series struct {
 
 // Ganglia counts memory in KiB and disks in GB.
 var charts = []chart{
-	{"Load", plainNumber, 1, []series{{"load_one", "1 minute", 1}, {"load_fifteen", "15 minutes", 1}}},
+	{"Load", webbase.Number, 1, []series{{"load_one", "1 minute", 1}, {"load_fifteen", "15 minutes", 1}}},
 	{"CPU", percent, 100, []series{{"cpu_user", "user", 1}, {"cpu_system", "system", 1}, {"cpu_nice", "nice", 1}}},
-	{"Memory", byteSize, 1e6, []series{{"mem_free", "free", 1024}, {"mem_cached", "cached", 1024}, {"mem_total", "total", 1024}}},
-	{"Network, per second", byteSize, 1e3, []series{{"bytes_in", "in", 1}, {"bytes_out", "out", 1}}},
-	{"Local disk", byteSize, 1e6, []series{{"disk_free", "free", 1e9}, {"disk_total", "total", 1e9}}},
-	{"Swap", byteSize, 1e6, []series{{"swap_free", "free", 1024}, {"swap_total", "total", 1024}}},
-	{"Processes", plainNumber, 10, []series{{"proc_run", "running", 1}, {"proc_total", "all", 1}}},
-	{"Temperature, °C", plainNumber, 100, []series{{"muster_temperature", "CPU", 1}}},
+	{"Memory", webbase.DecimalSize, 1e6, []series{{"mem_free", "free", 1024}, {"mem_cached", "cached", 1024}, {"mem_total", "total", 1024}}},
+	{"Network, per second", webbase.DecimalSize, 1e3, []series{{"bytes_in", "in", 1}, {"bytes_out", "out", 1}}},
+	{"Local disk", webbase.DecimalSize, 1e6, []series{{"disk_free", "free", 1e9}, {"disk_total", "total", 1e9}}},
+	{"Swap", webbase.DecimalSize, 1e6, []series{{"swap_free", "free", 1024}, {"swap_total", "total", 1024}}},
+	{"Processes", webbase.Number, 10, []series{{"proc_run", "running", 1}, {"proc_total", "all", 1}}},
+	{"Temperature, °C", webbase.Number, 100, []series{{"muster_temperature", "CPU", 1}}},
 }
 
 // graph is a chart with its figures, ready to be drawn.
@@ -133,23 +133,4 @@ func (c chart) trace(series series, values []*float64, x func(int) float64, y fu
 	return drawn
 }
 
-// plainNumber keeps three digits or so.
-func plainNumber(value float64) string {
-	scale := 100.0
-	if value >= 100 {
-		scale = 1
-	} else if value >= 10 {
-		scale = 10
-	}
-	return strconv.FormatFloat(math.Round(value*scale)/scale, 'f', -1, 64)
-}
-
-func percent(value float64) string { return plainNumber(value) + "%" }
-
-func byteSize(bytes float64) string {
-	units := []string{"B", "kB", "MB", "GB", "TB", "PB"}
-	for ; bytes >= 1000 && len(units) > 1; bytes /= 1000 {
-		units = units[1:]
-	}
-	return plainNumber(bytes) + " " + units[0]
-}
+func percent(value float64) string { return webbase.Number(value) + "%" }

@@ -19,12 +19,12 @@ var templateFiles embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"age":     func(moment time.Time) string { return briefly(time.Since(moment)) },
-	"bytes":   func(count int64) string { return byteSize(float64(count)) },
+	"bytes":   func(count int64) string { return webbase.DecimalSize(float64(count)) },
 	"load":    func(load *float64) string { return fmt.Sprintf("%.2f", *load) },
 	"fold":    nodeset.Fold,
 	"join":    strings.Join,
 	"prose":   webbase.Prose,
-	"number":  plainNumber,
+	"number":  webbase.Number,
 	"share":   func(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) },
 	"seconds": func(count int64) string { return units.Span(time.Duration(count) * time.Second) },
 	"table":   func(s *Snapshot, rows any) table { return table{s, rows} },

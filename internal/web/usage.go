@@ -15,12 +15,11 @@ import (
 // period is what one bar of the usage charts stands for.
 type period struct {
 	usage.Period
-	count     int
 	tickEvery int
 	clock     string // the layout of the time axis
 }
 
-var periods = []period{{usage.Day, 30, 7, "2 Jan"}, {usage.Month, 12, 3, "Jan 2006"}}
+var periods = []period{{usage.Day, 7, "2 Jan"}, {usage.Month, 3, "Jan 2006"}}
 
 // timeline is the use of the cluster in each of the last days or months.
 type timeline struct {
@@ -43,7 +42,7 @@ func (s *Snapshot) requestedTimeline(request *http.Request) (*timeline, error) {
 
 func readTimeline(paths accounting.Paths, p period) (*timeline, error) {
 	now := time.Now()
-	query := usage.Query{From: p.Start(now, 1-p.count), To: p.Start(now, 1)}
+	query := p.Recent(now)
 	files, err := accounting.Series(paths.Accounting)
 	if err != nil {
 		return nil, err

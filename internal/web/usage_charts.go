@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"muster/internal/webbase"
 	"muster/sge-port/usage"
 )
 
@@ -75,9 +76,9 @@ func (t *timeline) chart(title string, least float64, kinds ...bars) graph {
 func shortNumber(value float64) string {
 	switch {
 	case value >= 1e6:
-		return plainNumber(value/1e6) + "M"
+		return webbase.Number(value/1e6) + "M"
 	case value >= 1e4:
-		return plainNumber(value/1e3) + "k"
+		return webbase.Number(value/1e3) + "k"
 	}
-	return plainNumber(value)
+	return webbase.Number(value)
 }

@@ -25,6 +25,19 @@ func (p Period) Start(moment time.Time, after int) time.Time {
 	return time.Date(year, month, day+after, 0, 0, 0, 0, moment.Location())
 }
 
+// Shown is how many periods the web page and the portal show.
+func (p Period) Shown() int {
+	if p == Month {
+		return 12
+	}
+	return 30
+}
+
+// Recent gives the query for those, of which the last holds the moment.
+func (p Period) Recent(moment time.Time) Query {
+	return Query{From: p.Start(moment, 1-p.Shown()), To: p.Start(moment, 1)}
+}
+
 func (p Period) name(start time.Time) string {
 	if p == Month {
 		return start.Format("2006-01")
