@@ -20,6 +20,7 @@ type explainer struct {
 	consumables map[string]bool
 	details     map[int]details
 	asleep      map[string]bool // the queues that power saving can open
+	windows     []window
 
 	jobsOn                    map[string][]request // the running ones by node, and each once under globalHost
 	heldByUser, heldByProject map[string]int
@@ -30,13 +31,13 @@ type explainer struct {
 	verdicts map[string]verdict
 }
 
-// explain answers for the waiting jobs that are wanted.
-func (c Cell) explain(ctx context.Context, now snapshot, wanted func(request) bool) ([]Answer, error) {
-	answers := []Answer{}
+// explain answers for the waiting jobs that are wanted. It keeps what it reads in e, which may start with some jobs' details.
+func (c Cell) explain(ctx context.Context, e *explainer, wanted func(request) bool) ([]Answer, error) {
+	answers, now := []Answer{}, e.snapshot
 	if !slices.ContainsFunc(now.Waiting, wanted) {
 		return answers, nil
 	}
-	e, err := c.newExplainer(ctx, now, wanted)
+	err := e.read(ctx, c, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +62,9 @@ func (c Cell) explain(ctx context.Context, now snapshot, wanted func(request) bo
 	for _, other := range line[:min(len(line), mostPlanned)] {
 		unexplained = append(unexplained, other.ID)
 	}
-	more, err := c.details(ctx, unexplained)
-	if err != nil {
+	if err := e.readDetails(ctx, c, unexplained); err != nil {
 		return nil, err
 	}
-	maps.Copy(e.details, more)
 	starts := e.reservations(line, time.Now())
 	for i, job := range now.Waiting {
 		if !wanted(job) {
@@ -87,7 +86,7 @@ type contender struct {
 }
 
 func (v verdict) isInLine() bool {
-	return slices.Contains([]string{"", "busy", "memory", "resource", "short-slots"}, v.cause)
+	return slices.Contains([]string{"", "busy", "memory", "resource", "short-slots", "maintenance"}, v.cause)
 }
 
 // placeInLine completes the answer for a contender.
@@ -96,7 +95,7 @@ func (a *Answer) placeInLine(ahead []contender, starts map[int]time.Time, passed
 	case a.Cause == "":
 		found := passedOver()
 		a.Cause, a.Text = found.cause, found.text
-	case a.Cause == "short-slots":
+	case a.Cause == "short-slots", a.Cause == "maintenance":
 	case len(ahead) == 0:
 		a.Text = slices.Concat(a.Text, say("It is first in line."))
 	default:
@@ -113,12 +112,22 @@ func (a *Answer) placeInLine(ahead []contender, starts map[int]time.Time, passed
 	}
 }
 
-func (c Cell) newExplainer(ctx context.Context, now snapshot, wanted func(request) bool) (*explainer, error) {
-	e := &explainer{
-		snapshot: now, jobsOn: map[string][]request{}, heldByUser: map[string]int{}, heldByProject: map[string]int{},
+func newExplainer(now snapshot, known map[int]details) *explainer {
+	return &explainer{
+		snapshot: now, details: known, jobsOn: map[string][]request{}, heldByUser: map[string]int{}, heldByProject: map[string]int{},
 		consumables: map[string]bool{}, selected: map[string][]instance{}, pools: map[string]*pool{}, verdicts: map[string]verdict{},
 	}
-	places := map[string]int{}
+}
+
+// readDetails asks only about the jobs that it has not.
+func (e *explainer) readDetails(ctx context.Context, c Cell, ids []int) error {
+	more, err := c.details(ctx, slices.DeleteFunc(ids, func(id int) bool { return e.details[id].ID == id }))
+	maps.Copy(e.details, more)
+	return err
+}
+
+func (e *explainer) read(ctx context.Context, c Cell, wanted func(request) bool) error {
+	now, places := e.snapshot, map[string]int{}
 	for _, q := range now.Instances {
 		e.jobsOn[q.node()] = append(e.jobsOn[q.node()], q.Jobs...)
 		if !slices.Contains(e.timeLimits, q.timeLimit()) {
@@ -146,7 +155,7 @@ func (c Cell) newExplainer(ctx context.Context, now snapshot, wanted func(reques
 		}
 		return err
 	})
-	group.Go(func() (err error) {
+	group.Go(func() error {
 		var timed snapshot // the jobs with -a
 		if err := c.qstat(ctx, &timed, "-s", "ha", "-u", "*"); err != nil {
 			return err
@@ -160,8 +169,9 @@ func (c Cell) newExplainer(ctx context.Context, now snapshot, wanted func(reques
 				ids = append(ids, job.ID)
 			}
 		}
-		e.details, err = c.details(ctx, ids)
-		return err
+		return e.readDetails(ctx, c, ids)
 	})
-	return e, group.Wait()
+	err := group.Wait()
+	e.windows = e.rules.windows()
+	return err
 }

@@ -32,6 +32,11 @@ func (f Flags) LoadAlarm() bool { return f.has("a") }
 // Alarm says that a load or suspend threshold is passed.
 func (f Flags) Alarm() bool { return f.has("aA") }
 
+// afterMaintenance leaves out what a window accounts for: its calendar, and a node that is down or faulty while it is worked on.
+func (f Flags) afterMaintenance() Flags {
+	return Flags(strings.NewReplacer("D", "", "u", "", "a", "").Replace(string(f)))
+}
+
 // orphaned says that the node has left the queue, which stays for its running jobs.
 func (f Flags) orphaned() bool { return f.has("o") }
 

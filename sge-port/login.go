@@ -33,7 +33,7 @@ func loginFiles(site *racks.Site, profile *racks.Profile) []service.File {
 	const verifier = "/etc/muster/verify-job"
 	onHead, _ := os.ReadFile(requestFile(site)) // there is none before the first apply
 	_, adminLines, _ := bytes.Cut(onHead, []byte(service.BlockEnd))
-	return []service.File{
+	return append(nodeNoticeFiles(), []service.File{
 		// qmaster refuses locked users, so an unlock needs no push.
 		{Path: verifier, Data: jobVerifier(site, nil), Mode: 0o755},
 		{Path: "/etc/muster/sge_request", Data: append(defaultRequest(site, verifier), adminLines...)},
@@ -41,7 +41,7 @@ func loginFiles(site *racks.Site, profile *racks.Profile) []service.File {
 		{Path: "/etc/muster/submit-host", Data: submitHostScript, Mode: 0o755},
 		{Path: "/etc/rc.d/muster_submit", Data: submitHostRC, Mode: 0o755},
 		{Path: "/etc/muster/configure.d/submit-host.sh", Data: []byte("# At boot /var is still read-only, and rc.d/muster_submit does this.\n[ ! -w /var ] || sh /etc/muster/submit-host\n")},
-	}
+	}...)
 }
 
 // mountedRecords has a line for each of qmaster's records that the node mounts: the file's name, and its path on the node.

@@ -53,8 +53,8 @@ func unanswered(err error) error {
 var emptyList = regexp.MustCompile(`no .* defined`)
 
 // list runs an option of qconf's that lists names. qconf takes an empty list for an error.
-func (c Cell) list(ctx context.Context, option string) ([]string, error) {
-	out, err := c.Run(ctx, "qconf", option)
+func (c Cell) list(ctx context.Context, option ...string) ([]string, error) {
+	out, err := c.Run(ctx, append([]string{"qconf"}, option...)...)
 	if err != nil && emptyList.MatchString(err.Error()) {
 		return nil, nil
 	}

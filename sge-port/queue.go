@@ -73,6 +73,9 @@ func (s *syncer) updateQueue(ctx context.Context, name string, wanted map[string
 			return err
 		}
 		queue, option, what = queue.with("qname", name).with("pe_list", "NONE"), "-Aq", "add the queue "
+		if queue, err = s.newQueueWithWindows(ctx, queue); err != nil {
+			return err
+		}
 		s.recordAll(name, nil)
 		if name != Queue {
 			queue = queue.with("seq_no", "10") // on a node in both, a job that could use either goes to all.q

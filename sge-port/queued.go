@@ -16,6 +16,8 @@ type Queued struct {
 	Requests map[string]string
 	Running  []RunningTask
 	Waiting  []Answer
+	// QueueLimits is what Cell.QueueLimits gives, if the queues had to be read anyway.
+	QueueLimits map[string]map[string]string
 }
 
 // RunningTask is a running job, or a running task of an array. Its Slots are those on all its nodes.
@@ -77,7 +79,10 @@ func (c Cell) Queued(ctx context.Context, id int) (*Queued, error) {
 		job.Requests[asked.Name] = asked.Value
 	}
 	more.measure(job.Running)
-	job.Waiting, err = c.explain(ctx, now, func(other request) bool { return other.ID == id })
+	e := newExplainer(now, found)
+	if job.Waiting, err = c.explain(ctx, e, func(other request) bool { return other.ID == id }); e.rules.queues != nil {
+		job.QueueLimits = limitsOf(e.rules.queues)
+	}
 	return job, err
 }
 
@@ -117,6 +122,10 @@ func (c Cell) QueueLimits(ctx context.Context) (map[string]map[string]string, er
 		return nil, unanswered(err)
 	}
 	queues, err := c.dump(ctx, queueKind, names)
+	return limitsOf(queues), err
+}
+
+func limitsOf(queues map[string]object) map[string]map[string]string {
 	limits := map[string]map[string]string{}
 	for name, queue := range queues {
 		limits[name] = map[string]string{}
@@ -126,5 +135,5 @@ func (c Cell) QueueLimits(ctx context.Context) (map[string]map[string]string, er
 			}
 		}
 	}
-	return limits, err
+	return limits
 }

@@ -12,7 +12,8 @@ import (
 
 // The scheduler tells its reservations to no client. It can log them, but then writes a line for each running job in each run.
 // So they are worked out again here, by its rule: a job that cannot start now gets the first time from which all that it needs stays free.
-// A gap before that is not reserved, though the job may take it when it comes.
+// A gap before that is not reserved, though the job may take it when it comes. The gap before a maintenance window
+// is counted all the same, since a window may be months away.
 
 const (
 	// mostPlanned bounds how far down the line this goes, whatever max_reservation is.
@@ -182,12 +183,15 @@ func (p *planner) earliest(job contender) (int64, []share) {
 		at   int64
 		node int // -1 for the cluster
 	}
-	nodes, memory := job.pool.usable, job.memory()
+	nodes, memory, length := job.pool.usable, job.memory(), p.rules.plannedLength(job.request)
 	var changes []change
 	note := func(host string, place int) {
 		changes = append(changes, change{p.now, place}, change{p.now + 1, place})
 		for _, b := range p.calendar[host] {
 			changes = append(changes, change{b.to, place})
+		}
+		for _, w := range p.windows {
+			changes = append(changes, change{max(w.lastStart(length)+1, p.now), place}, change{w.End.Unix(), place})
 		}
 	}
 	note(globalHost, -1)
@@ -205,7 +209,7 @@ func (p *planner) earliest(job contender) (int64, []share) {
 	}
 	offers, canBeFirst, offered, firsts := make([]int, len(nodes)), make([]bool, len(nodes)), 0, 0
 	for i, c := range changes {
-		end := int64(math.MaxInt64)
+		end := p.untilWindow(c.at, length, math.MaxInt64)
 		if c.at == p.now {
 			end = p.now + job.length(0)
 		}
@@ -213,6 +217,9 @@ func (p *planner) earliest(job contender) (int64, []share) {
 			n := nodes[c.node]
 			used := p.peak(n.name, c.at, end, func(b *booking) float64 { return float64(b.slots) })
 			offer := n.fitting(n.slots-int(used), memory, p.peak(n.name, c.at, end, func(b *booking) float64 { return b.memory }))
+			if p.isClosedTo(n.name, c.at, length) {
+				offer = 0
+			}
 			offered, offers[c.node] = offered+offer-offers[c.node], offer
 			if canBeFirst[c.node] {
 				firsts--

@@ -44,7 +44,7 @@ func render(site *racks.Site) (service.Service, error) {
 	platform := site.Platform
 	return service.Service{
 		// qconf keeps the real thing; this is for reading, and for comparing two renders.
-		Files: append(slices.Concat(submitFiles(site), securityFiles(site)), service.File{
+		Files: append(slices.Concat(submitFiles(site), securityFiles(site), headNoticeFiles(site)), service.File{
 			Path: site.State.SchedulerDescription(), Data: describe(site),
 			NeedsRestart: func(old, updated []byte) bool {
 				// Before the first apply, Debian's package may have started a qmaster on a cell of its own.

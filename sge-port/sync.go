@@ -103,6 +103,7 @@ func (s *syncer) runSteps(ctx context.Context, wanted map[string][]string) error
 		{"queues", "groups", s.updateQueues},
 		{"moved drains", "groups", s.finishMoves},
 		{"old queues", "queues", s.removeQueues},
+		{"windows", "", s.setWindows},
 		{"old groups", "old queues", s.removeGroups},
 		{"old projects", "old queues, caps, shares, default projects", s.removeProjects},
 		{"old slots", "old queues", s.releaseCores},

@@ -19,7 +19,7 @@ import (
 type Answer struct {
 	Job
 	// Cause is one of: running, error, dependency, held, start-time, locked, project, time-limit, too-big, nodes-out,
-	// nodes-starting, user-cap, project-cap, busy, memory, resource, short-slots, reserved, other.
+	// nodes-starting, maintenance, user-cap, project-cap, busy, memory, resource, short-slots, reserved, other.
 	Cause string `json:"cause"`
 	// Text is a few sentences, a line each.
 	Text []string `json:"text"`
@@ -64,7 +64,7 @@ func (c Cell) Why(ctx context.Context, ids []int, owner string) ([]Answer, error
 	for _, id := range ids {
 		asked[id] = true
 	}
-	answers, err := c.explain(ctx, now, func(job request) bool { return asked[job.ID] || len(ids) == 0 && (owner == "" || job.Owner == owner) })
+	answers, err := c.explain(ctx, newExplainer(now, map[int]details{}), func(job request) bool { return asked[job.ID] || len(ids) == 0 && (owner == "" || job.Owner == owner) })
 	if err != nil {
 		return nil, err
 	}

@@ -15,10 +15,10 @@ func (e *explainer) whyNoCapacity(job request, where *pool) verdict {
 		return where.refusal
 	}
 	capped := e.whyCapped(job)
-	key := fmt.Sprint(where.key, job.Slots, job.memory(), job.amount(longSlots), job.counted(), capped)
+	key := fmt.Sprint(where.key, job.Slots, job.memory(), job.amount(longSlots), job.counted(), capped, len(e.reached(job)), job.length(0) == unlimited)
 	found, known := e.verdicts[key]
 	if !known {
-		found = e.withAsleep(job, where, capped, e.narrow(job, where, capped))
+		found = e.withWindows(job, where, capped, e.withAsleep(job, where, capped, e.narrow(job, where, capped)))
 		e.verdicts[key] = found
 	}
 	return found

@@ -39,7 +39,7 @@ func (c Cell) rules(ctx context.Context) (r rules, _ error) {
 	}
 	var group errgroup.Group
 	group.Go(func() (err error) { r.queues, err = read(queueKind); return err })
-	group.Go(func() (err error) { r.quotas, err = read(quotaKind, projectQuota, userQuota); return err })
+	group.Go(func() (err error) { r.quotas, err = c.quotas(ctx, projectQuota, userQuota); return err })
 	group.Go(func() (err error) { r.environments, err = read(environmentKind); return err })
 	group.Go(func() error {
 		dump, err := c.Run(ctx, "qconf", "-ssconf")

@@ -54,7 +54,7 @@ func (e *explainer) poolOf(ctx context.Context, cell Cell, job request) (*pool, 
 		found.refusal = never("no node matches its %s.\nSubmit it again without what no node has; `qhost -F` shows what they do have.", describeSelectors(job, selectors))
 	} else if queues, found.refusal = e.rules.admitted(job, queues); len(queues) > 0 {
 		open, asleep := e.splitAsleep(queues)
-		open, found.out = inService(open)
+		open, found.out = inService(e.afterWindows(open))
 		found.asleep = e.byNode(asleep)
 		if found.all, found.usable = e.byNode(queues), e.byNode(open); len(open) > 0 {
 			found.totals = open[0].Resources

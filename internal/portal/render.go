@@ -16,6 +16,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"muster/internal/state/windows"
 	"muster/internal/webbase"
 	"muster/sge-port/units"
 )
@@ -89,11 +90,13 @@ type page struct {
 	Title, Tab string
 	User, Host string
 	Data       any
+	// Maintenance is shown above the content.
+	Maintenance []windows.Notice
 }
 
 func (p *Portal) show(w http.ResponseWriter, status int, name string, content page) error {
 	host, _ := os.Hostname()
-	content.User = p.User
+	content.User, content.Maintenance = p.User, p.maintenance(content.Tab)
 	content.Host, _, _ = strings.Cut(host, ".")
 	p.write(w, status, name, content)
 	return nil

@@ -10,11 +10,12 @@ import (
 type answer func(*Snapshot, *http.Request) ([]byte, error)
 
 var apiRoutes = map[string]answer{
-	"/api/cluster":  listing("", func(s *Snapshot) any { return s }),
-	"/api/jobs":     listing(schedulerSource, func(s *Snapshot) any { return s.Jobs }),
-	"/api/problems": listing(nagiosSource, func(s *Snapshot) any { return s.Problems }),
-	"/api/images":   listing(imagesSource, func(s *Snapshot) any { return s.Images }),
-	"/api/upgrade":  listing(upgradeSource, func(s *Snapshot) any { return s.Upgrade }),
+	"/api/cluster":     listing("", func(s *Snapshot) any { return s }),
+	"/api/jobs":        listing(schedulerSource, func(s *Snapshot) any { return s.Jobs }),
+	"/api/problems":    listing(nagiosSource, func(s *Snapshot) any { return s.Problems }),
+	"/api/images":      listing(imagesSource, func(s *Snapshot) any { return s.Images }),
+	"/api/upgrade":     listing(upgradeSource, func(s *Snapshot) any { return s.Upgrade }),
+	"/api/maintenance": listing(siteSource, func(s *Snapshot) any { return s.Maintenance }),
 	"/api/nodes": func(s *Snapshot, request *http.Request) ([]byte, error) {
 		return encode(s.selectNodes(request.URL.Query()))
 	},

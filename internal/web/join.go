@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"muster/internal/nodestate"
+	"muster/internal/state/windows"
 	"muster/racks"
 	"muster/racks/elevation"
 )
@@ -18,7 +19,7 @@ var nodeStates = slices.DeleteFunc(slices.Clone(nodestate.Summaries), func(word 
 func (r Readings) Snapshot() *Snapshot {
 	s := &Snapshot{
 		Cluster: r.Site.Name, Taken: r.Taken, Sources: r.sources(), Totals: Totals{States: map[string]int{}},
-		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []Problem{}, Upgrade: r.Upgrade,
+		Nodes: []*Node{}, Jobs: []*Job{}, Problems: []Problem{}, Upgrade: r.Upgrade, Maintenance: []windows.Notice{},
 		records: r.Records, caches: cmp.Or(r.caches, &caches{}),
 		site: r.Site, elevations: elevation.Of(r.Site), byName: make(map[string]*Node, len(r.Nodes)),
 	}
@@ -40,10 +41,13 @@ func (r Readings) Snapshot() *Snapshot {
 		}
 	}
 	for _, problem := range r.Problems {
-		// Nagios learns that a node is off only at its next check.
-		if node := s.byName[problem.Host]; node == nil || node.Off == nil {
+		// Nagios learns that a node is off, or in maintenance, only at its next check.
+		if node := s.byName[problem.Host]; node == nil || node.Off == nil && node.Maintenance == 0 {
 			s.Problems = append(s.Problems, Problem{problem, problem.Explain(r.Site, node != nil)})
 		}
+	}
+	for _, window := range r.Windows {
+		s.Maintenance = append(s.Maintenance, window.Notice())
 	}
 	s.joinJobs(r.Report)
 	s.joinReasons(r.Reasons)
@@ -60,6 +64,9 @@ func newNode(described *racks.Node, seen nodestate.Node) *Node {
 		State: seen.SummaryWithoutOff(), Summary: seen.Summary, Off: seen.Off, Reason: seen.Reason, Explanation: seen.Explanation(),
 		Cores: described.Slots(), Slots: seen.Slots, Used: seen.Used,
 		Image: described.Image, RunningImage: seen.RunningImage, described: described,
+	}
+	if seen.Maintenance != nil {
+		node.Maintenance = seen.Maintenance.ID
 	}
 	// A node may report anything, and NaN has no form in JSON.
 	if seen.Load != nil && plausible(*seen.Load) {

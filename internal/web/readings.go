@@ -8,6 +8,7 @@ import (
 
 	ganglia "muster/ganglia-freebsd"
 	"muster/internal/nodestate"
+	"muster/internal/state/windows"
 	image "muster/netboot-image"
 	"muster/racks"
 	"muster/services/nagios"
@@ -31,6 +32,7 @@ type Readings struct {
 	Problems []nagios.Problem
 	Images   []image.Image
 	Upgrade  *Upgrade
+	Windows  []windows.Window
 	Reasons  []sge.Answer // of the waiting jobs
 	Records  story.Reader // for what is read on request
 
@@ -74,6 +76,8 @@ func readFiles(site *racks.Site) Readings {
 	r.Nodes, r.SiteErr = site.Select("@all")
 	r.Images, r.ImagesErr = image.Store{Dir: site.State.Images()}.List()
 	r.Upgrade, r.UpgradeErr = readUpgrade(site)
+	plan, err := windows.Read(site)
+	r.Windows, r.SiteErr = plan.Unfinished(r.Taken), cmp.Or(r.SiteErr, err)
 	return r
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"muster/internal/state/poweroff"
+	"muster/internal/state/windows"
 	"muster/racks"
 	"muster/racks/elevation"
 	"muster/services/nagios"
@@ -43,6 +44,8 @@ type Snapshot struct {
 	Problems  []Problem `json:"problems"`
 	Images    []*Image  `json:"images"`
 	Upgrade   *Upgrade  `json:"upgrade"`
+	// Maintenance has the windows that have not ended, the earliest first.
+	Maintenance []windows.Notice `json:"maintenance"`
 	// ReasonsError is why the waiting jobs have no Reason.
 	ReasonsError string `json:"reasons_error,omitempty"`
 
@@ -85,6 +88,7 @@ type Node struct {
 	Summary      string         `json:"summary"` // a word of nodestate.Summaries
 	Off          *poweroff.Mark `json:"off,omitempty"`
 	Reason       string         `json:"reason,omitempty"`
+	Maintenance  int            `json:"maintenance,omitempty"` // the ID of the window that it is in
 	Cores        int            `json:"cores"`
 	Slots        int            `json:"slots"`
 	Used         int            `json:"slots_used"`

@@ -1,16 +1,25 @@
 #!/bin/sh
-# usage: check_rack OFF_LIST CHECK_PING ADDRESS...
+# usage: check_rack OFF_LIST WINDOWS CHECK_PING ADDRESS...
 # A Nagios plugin: a rack is up as long as any of its nodes answers a ping.
-# Nodes that are off on purpose do not count. OFF_LIST has their addresses, one a line.
+# Nodes that are off on purpose or in maintenance do not count; see check_node.
 
-off_list=$1 check_ping=$2
-shift 2
+off_list=$1 windows=$2 check_ping=$3
+shift 3
 
 if [ -s "$off_list" ]; then
 	# shellcheck disable=SC2046 # an address has no space
 	set -- $(printf '%s\n' "$@" | awk -v list="$off_list" 'BEGIN { while ((getline address <list) > 0) off[address] } !($0 in off)')
 	if [ $# -eq 0 ]; then
 		echo "RACK OK - off on purpose"
+		exit 0
+	fi
+fi
+
+if [ -s "$windows" ]; then
+	# shellcheck disable=SC2046 # an address has no space
+	set -- $(printf '%s\n' "$@" | awk -v list="$windows" -v now="$(date +%s)" 'BEGIN { while ((getline <list) > 0) if ($1 <= now && now < $2) out[$3] } !($0 in out)')
+	if [ $# -eq 0 ]; then
+		echo "RACK OK - in maintenance"
 		exit 0
 	fi
 fi

@@ -47,7 +47,7 @@ func render(site *racks.Site, others []service.Service) service.Service {
 		LogDir: filepath.Dir(site.Platform.NagiosLog), Days: strings.Fields("monday tuesday wednesday thursday friday saturday sunday"),
 		HostCacheSeconds: min(site.Nagios.CheckSeconds, maxHostCacheSeconds),
 	}
-	settings.UnlessOff = fmt.Sprintf("/bin/sh %s/check_node %s $HOSTADDRESS$", settings.Dir, site.State.PoweredOffList())
+	settings.UnlessOff = fmt.Sprintf("/bin/sh %s/check_node %s %s $HOSTADDRESS$", settings.Dir, site.State.PoweredOffList(), site.State.WindowAddresses())
 	checks := ownChecks(site)
 	for _, other := range others {
 		checks = append(checks, other.Monitors...)

@@ -71,7 +71,9 @@ func (r Reader) read(ctx context.Context, id, task int) (story Story, submission
 	if queued == nil || len(job.runs) > 0 || queued.Tasks != "" {
 		job.events, eventsErr = r.Paths.Events(id, job.submission.Time)
 	}
-	if queueErr == nil {
+	if queued != nil && queued.QueueLimits != nil {
+		job.queueLimits = queued.QueueLimits
+	} else if queueErr == nil {
 		job.queueLimits, limitsErr = r.Scheduler.QueueLimits(ctx)
 	}
 	story, err := job.tell(task, time.Now())

@@ -3,6 +3,7 @@ package auto
 import (
 	"muster/internal/ops/auto/round"
 	"muster/internal/ops/burnin"
+	"muster/internal/ops/maintenance"
 )
 
 // steps run in this order. Each looks at the site's settings to see whether it is wanted.
@@ -11,4 +12,5 @@ var steps = []struct {
 	run  round.Step
 }{
 	{"burn-in", burnin.Step},
+	{"maintenance", maintenance.Step},
 }

@@ -60,6 +60,14 @@ func (n Notice) withReason(text string) string {
 
 func (n Notice) String() string { return n.withReason("Maintenance of " + n.Where + ", " + n.When()) }
 
+// Advice says what the window means for a job that is submitted now.
+func (n Notice) Advice() string {
+	if time.Until(n.Start) > 0 {
+		return "A job starts there beforehand only if its time limit ends in time. Others wait, and start afterwards."
+	}
+	return "It has started. Jobs that need those nodes wait, and start afterwards."
+}
+
 // Until is the reason that a node in the window shows.
 func (n Notice) Until() string { return n.withReason("maintenance until " + Format(n.End)) }
 
