@@ -40,7 +40,7 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 		Roots                     []*root
 		Link                      service.Link
 	}{
-		Site: site, Log: LogFile, LeaseLimit: 2 * racks.MaxNodes, TransferLimit: 2000,
+		Site: site, Log: LogFile, LeaseLimit: 2 * racks.MaxNodes, TransferLimit: transferLimit,
 		MTU: service.EthernetMTU, LoaderOption: service.LoaderOption, Roots: roots, Link: service.HeadLink(site),
 	}
 	config := site.Platform.Dnsmasq.Config
@@ -56,6 +56,7 @@ func dnsmasq(site *racks.Site) (service.Service, error) {
 		},
 		Prepare: func(context.Context) error { return os.MkdirAll(site.State.Images(), 0o755) },
 		Daemons: []string{site.Platform.Dnsmasq.Name},
+		Unit:    dnsmasqUnitLimits,
 		Alive:   service.Listening(site.Network.Head, 53),
 		Answers: service.Answers("dnsmasq", "udp", netip.AddrPortFrom(site.Network.Head, 53), versionQuestion()),
 	}, nil

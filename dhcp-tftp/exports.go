@@ -67,9 +67,9 @@ func ganesha(site *racks.Site, exports []export) service.Service {
 	return service.Service{
 		Files: []service.File{
 			{Path: site.Platform.NFS.Config, Data: config, OnChange: service.Restart},
-			{Path: useTCP, Data: tcpScript}, {Path: reclaim, Data: reclaimScript},
+			{Path: useTCP, Data: tcpScript}, {Path: reclaim, Data: reclaimScript}, linuxLimits,
 		},
-		Unit:  fmt.Sprintf("ExecStartPost=-/bin/sh %s %s\nExecStartPost=-/bin/sh %s %s %s\n", useTCP, site.Network.Head, reclaim, site.State.NodeConf(), site.Head.Name),
+		Unit:  ganeshaUnitLimits + fmt.Sprintf("ExecStartPost=-/bin/sh %s %s\nExecStartPost=-/bin/sh %s %s %s\n", useTCP, site.Network.Head, reclaim, site.State.NodeConf(), site.Head.Name),
 		Check: checkGaneshaVersion,
 	}
 }

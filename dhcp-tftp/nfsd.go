@@ -3,6 +3,7 @@ package dhcptftp
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"strings"
 
 	"muster/internal/command"
@@ -27,10 +28,11 @@ func nfsd(site *racks.Site) (service.Service, error) {
 		Files: []service.File{
 			{Path: daemon.Config, Data: service.Render(nfsdTemplate, settings), Share: service.LastBlock, OnChange: service.Restart},
 			{Path: "/etc/sysctl.conf.local", Data: []byte(strings.Join(nfsdSysctls, "\n") + "\n"), Share: service.LastBlock, OnChange: service.Restart},
+			freeBSDLimitsFile(),
 		},
 		Prepare: func(ctx context.Context) error {
 			_, err := command.Run(ctx, append([]string{"sysctl"}, nfsdSysctls...)...)
-			return err
+			return errors.Join(err, raiseFreeBSDLimits(ctx))
 		},
 		Daemons: []string{daemon.Name},
 		// Through rpcbind, as a loader asks: a restart of rpcbind loses nfsd's entry.
