@@ -101,6 +101,9 @@ func checkNFS(ctx context.Context, site *racks.Site) service.Finding {
 		if err := answersLoaders(ctx, server); err != nil {
 			return service.Fail(server.String()+": "+err.Error(), "have it serve NFSv3 over UDP too, which is all that loaders speak")
 		}
+		if err := checkCopies(site, server); err != nil {
+			return service.Fail(server.String()+": "+err.Error(), "copy "+site.State.Images()+" to it again, and export it; see \"Several NFS servers\" in netboot.md")
+		}
 	}
 	return service.Pass("mountd and nfsd answer")
 }
