@@ -2,8 +2,6 @@ package dhcptftp_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -13,31 +11,15 @@ import (
 )
 
 const (
-	// otherServer is the machine of testdata/start-nfs-server.
-	otherServer, otherAddress = "nfs", "10.5.0.2"
-	otherDir                  = "/run/lab/machines/" + otherServer
-	imageRoot                 = "/var/db/muster/images/" + lab.Image + "/root"
-	refusedMount              = "nodeconf: Permission denied"
+	imageRoot    = "/var/db/muster/images/" + lab.Image + "/root"
+	refusedMount = "nodeconf: Permission denied"
 )
 
-// startOtherServer serves a copy of the lab's image, with the mount points that apply makes on the head.
+// serveHardLinks gives the other server the lab's image, with the mount points that apply makes on the head.
 // This server has no jumbo frames, so its copy takes larger reads, which are quicker.
-func startOtherServer(t *testing.T, l *labtest.Lab) {
-	script, err := os.ReadFile("testdata/start-nfs-server")
-	if err == nil {
-		err = os.WriteFile(filepath.Join(l.Dir, "bin/start-nfs-server"), script, 0o755)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		l.Outer().Sh(t, "machine off "+otherServer+"; rm -r "+otherDir+" /run/lab/bin/start-nfs-server")
-	})
-	l.Outer().Sh(t, "mkdir "+otherDir+"; cd "+otherDir+`; echo nfs-server >kind; echo 02:1a:b0:ff:ff:03 >mac
-		cp -al ../head/var/lib/muster/images .; cd images/lab/root; mkdir -p home shared
-		{ cat boot/loader.conf; echo 'nfs.read_size="8192"'; } >boot/loader.conf.built; cp -p --remove-destination boot/loader.conf.built boot/loader.conf
-		machine on `+otherServer)
-	l.Outer().Eventually(t, "cat "+otherDir+"/console.log", "NFS SERVER INITIALIZED")
+func serveHardLinks(t *testing.T, l *labtest.Lab) {
+	startOtherServer(t, l, `cp -al ../head/var/lib/muster/images .; cd images/lab/root; mkdir -p home shared
+		{ cat boot/loader.conf; echo 'nfs.read_size="8192"'; } >boot/loader.conf.built; cp -p --remove-destination boot/loader.conf.built boot/loader.conf`)
 }
 
 // setLoaderConf adds a line to loader.conf as it was built, in the other server's copy.
@@ -63,7 +45,7 @@ func TestLongNetboot(t *testing.T) {
 	l := labtest.FreeBSDHead(t)
 	first, second := unpack(t, l, "first"), unpack(t, l, "second")
 	l.SetMachine(t, second.mac, "server", "yes") // with a screen, rc runs under script(1)
-	startOtherServer(t, l)
+	serveHardLinks(t, l)
 	l.KeepSite(t)
 	site := l.HeadPlatform().SiteDir
 	t.Cleanup(func() { l.Sh(t, "rm -rf "+site+"/overlays/second") })

@@ -4,24 +4,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/insomniacslk/dhcp/dhcpv4"
 	"github.com/insomniacslk/dhcp/iana"
 
+	"muster/dhcp-tftp/storm"
 	"muster/internal/service"
 	"muster/lab/labtest"
 	"muster/netboot-image/imagetest"
 )
-
-// asLoader gives a request the options that FreeBSD's loader sends.
-func asLoader(request *dhcpv4.DHCPv4) {
-	request.UpdateOption(dhcpv4.OptClassIdentifier("PXEClient"))
-	request.UpdateOption(dhcpv4.OptRFC3004UserClass([]string{"FreeBSD"}))
-	request.UpdateOption(dhcpv4.OptIPAddressLeaseTime(5 * time.Minute))
-	request.UpdateOption(dhcpv4.OptParameterRequestList(dhcpv4.OptionRootPath, dhcpv4.OptionHostName, dhcpv4.OptionSwapServer,
-		dhcpv4.OptionRouter, dhcpv4.OptionSubnetMask, dhcpv4.OptionInterfaceMTU, dhcpv4.OptionServerIdentifier))
-}
 
 func TestRealServersInTheLab(t *testing.T) {
 	lab := labtest.New(t, 0, "[services]", "nfs = false", "scheduler = false", "ganglia = false", "nagios = false")
@@ -63,11 +54,11 @@ func TestRealServersInTheLab(t *testing.T) {
 
 	t.Run("only the loader is given the settings", func(t *testing.T) {
 		lab.Sh(t, choose(`drivers = ["bnxt"]\nserial_port = 2`))
-		if firmware, loader := settings(t), settings(t, asLoader); firmware != "" || loader != "load=if_bnxt port=0x2f8" {
+		if firmware, loader := settings(t), settings(t, storm.AsLoader); firmware != "" || loader != "load=if_bnxt port=0x2f8" {
 			t.Errorf("the firmware got %q, and the loader %q", firmware, loader)
 		}
 		lab.Fails(t, choose(`drivers = ["oce"]`), "the image a lacks the driver oce")
-		if got := settings(t, asLoader); got != "load=if_bnxt port=0x2f8" {
+		if got := settings(t, storm.AsLoader); got != "load=if_bnxt port=0x2f8" {
 			t.Errorf("after a refused apply the loader got %q", got)
 		}
 	})
@@ -82,8 +73,8 @@ func TestRealServersInTheLab(t *testing.T) {
 		list := `drivers = ["` + strings.Join(modules, `", "`)
 		lab.Fails(t, choose(list+`a"]`), "are 1 characters too long")
 		lab.Sh(t, choose(list+`"]`))
-		reply := lease(t, first, asLoader)
-		if got := settings(t, asLoader); got != "load="+strings.Join(modules, ",") || reply.HostName() != name || reply.RootPath() == "" {
+		reply := lease(t, first, storm.AsLoader)
+		if got := settings(t, storm.AsLoader); got != "load="+strings.Join(modules, ",") || reply.HostName() != name || reply.RootPath() == "" {
 			t.Error(reply.Summary())
 		}
 	})
@@ -106,7 +97,7 @@ func TestRealServersInTheLab(t *testing.T) {
 		lab.Sh(t, "ip link set eth0 mtu 9000")
 		lab.Fails(t, "muster apply --check", "dnsmasq")
 		lab.Sh(t, "muster apply")
-		if got := settings(t, asLoader); got != "jumbo" {
+		if got := settings(t, storm.AsLoader); got != "jumbo" {
 			t.Errorf("the loader got %q", got)
 		}
 		// The client would take any block, so the count of packets shows their size.
@@ -125,7 +116,7 @@ func TestRealServersInTheLab(t *testing.T) {
 		lab.Sh(t, choose(`drivers = ["oce"]`), "warning: the image a is from an earlier muster", ignored, jumbo)
 		lab.Is(t, "muster apply --check", "")
 		lab.Sh(t, "muster doctor | grep '^warning *images'", ignored, jumbo)
-		if got := lease(t, first, asLoader); got.RootPath() != "10.5.0.1:/var/lib/muster/images/a/root" {
+		if got := lease(t, first, storm.AsLoader); got.RootPath() != "10.5.0.1:/var/lib/muster/images/a/root" {
 			t.Error(got.Summary())
 		}
 	})

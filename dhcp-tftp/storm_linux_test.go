@@ -108,16 +108,19 @@ func TestManyNodes(t *testing.T) {
 				t.Errorf("%s: %v, %v", mac, lease, err)
 			}
 		}
+		t.Run("doctor finds a copy that is out of date", func(t *testing.T) { keepCopiesInStep(t, lab) })
 		lab.Sh(t, "cp /run/cluster.toml /etc/muster/cluster.toml; muster apply")
 	})
 
-	t.Run("a boot storm", func(t *testing.T) { storm(t, lab, wire, "a", clients) })
+	t.Run("a boot storm", func(t *testing.T) { fetchLoaders(t, lab, wire, "a", clients) })
+	t.Run("a recorded boot is replayed", func(t *testing.T) { replayALoader(t, lab, wire) })
+	t.Run("the NFS server takes more connections than by default", func(t *testing.T) { holdConnections(t, lab, 1100) })
 	t.Run("a boot storm with loss, while nodes are added", func(t *testing.T) {
 		// Both drops are on arrival, where a real loss is: the sender is not told.
 		const lose = `nft 'add table ip loss; add chain ip loss in { type filter hook input priority 0; }; add rule ip loss in ip protocol udp numgen random mod 100 < 2 counter drop'`
 		lab.Sh(t, lose)
 		lab.Outer().Sh(t, lose)
-		whileAddingNodes(t, lab, 9, func() { storm(t, lab, wire, "a", clients) })
+		whileAddingNodes(t, lab, 9, func() { fetchLoaders(t, lab, wire, "a", clients) })
 		if rules := lab.Sh(t, "nft list ruleset", "counter packets"); strings.Contains(rules, "packets 0 ") {
 			t.Error("no packet was lost")
 		}
@@ -130,8 +133,8 @@ func importStorm(t *testing.T, lab *labtest.Lab, clients int) {
 	lab.Sh(t, `awk 'BEGIN { print "mac,rack,groups"; for (i = 0; i < `+strconv.Itoa(clients)+`; i++) printf "0207%08x,%d,storm\n", i, 20 + i / 40 }' | muster node import -`)
 }
 
-// storm has every node of the group storm take its lease and fetch its loader at once, half of them as UEFI machines.
-func storm(t *testing.T, lab *labtest.Lab, wire *wire, image string, clients int) {
+// fetchLoaders has every node of the group storm take its lease and fetch its loader at once, half of them as UEFI machines.
+func fetchLoaders(t *testing.T, lab *labtest.Lab, wire *wire, image string, clients int) {
 	root := lab.HeadPlatform().StateDir + "/images/" + image + "/root"
 	sums := lab.Sh(t, "cd "+root+"/boot; sha256sum pxeboot loader.efi")
 	started := time.Now()

@@ -29,20 +29,20 @@ boot() {
 }
 
 machine off $id
-for image in plain muster; do
+for image in ${IMAGES:=plain uncompressed muster}; do
 	[ -d "/run/lab/machines/head/var/lib/muster/images/$image" ] ||
 		on_head muster image build $image --sets /run/lab/sets -c "/run/lab/bench/$image.conf" 2>/dev/null
 done
 
 for firmware in ${FIRMWARES:-bios uefi}; do
-	for image in ${IMAGES:-plain muster}; do
+	for image in $IMAGES; do
 		boot "$firmware" "$image"
 	done
 done >figures
 
-awk 'BEGIN { print "boot time       seconds  firmware  loader  kernel+rc     MB  NFS calls: loader  kernel" }
+awk 'BEGIN { print "boot time         seconds  firmware  loader  kernel+rc     MB  NFS calls: loader  kernel" }
 {
-	printf "%-4s %-10s %7.1f %9.1f %7.1f %10.1f %6.1f %18d %7d", $1, $2, $3, $4, $5, $6, $7, $8, $9
+	printf "%-4s %-12s %7.1f %9.1f %7.1f %10.1f %6.1f %18d %7d", $1, $2, $3, $4, $5, $6, $7, $8, $9
 	if ($2 == "plain") plain = $3
 	else if (plain) printf "   %.2f of plain (aim: 0.5)", $3 / plain
 	print ""
