@@ -29,8 +29,11 @@ var (
 	plainEmail    = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]*(@[A-Za-z0-9.-]+)?$`)
 )
 
+// IsPlainAddress says whether a mail address can go into a command line or a header as it is.
+func IsPlainAddress(address string) bool { return plainEmail.MatchString(address) }
+
 func (n Nagios) check() error {
-	if !plainEmail.MatchString(n.Email) {
+	if !IsPlainAddress(n.Email) {
 		return fmt.Errorf("nagios.email %q is not a plain mail address", n.Email)
 	}
 	if n.CheckSeconds < 1 || n.CheckSeconds > 3600 {

@@ -21,11 +21,15 @@ type details struct {
 	Joined    bool     `xml:"JB_merge_stderr"`
 	Output    []string `xml:"JB_stdout_path_list>path_list>PN_path"`
 	Errors    []string `xml:"JB_stderr_path_list>path_list>PN_path"`
-	First     int      `xml:"JB_ja_structure>task_id_range>RN_min"`
-	Last      int      `xml:"JB_ja_structure>task_id_range>RN_max"`
-	Step      int      `xml:"JB_ja_structure>task_id_range>RN_step"`
-	AtOnce    int      `xml:"JB_ja_task_concurrency"` // qsub -tc
-	Tasks     []struct {
+	Mail      []struct {
+		User string `xml:"MR_user"`
+		Host string `xml:"MR_host"`
+	} `xml:"JB_mail_list>element"`
+	First  int `xml:"JB_ja_structure>task_id_range>RN_min"`
+	Last   int `xml:"JB_ja_structure>task_id_range>RN_max"`
+	Step   int `xml:"JB_ja_structure>task_id_range>RN_step"`
+	AtOnce int `xml:"JB_ja_task_concurrency"` // qsub -tc
+	Tasks  []struct {
 		Number   int      `xml:"JAT_task_number"`
 		Messages []string `xml:"JAT_message_list>ulong_sublist>QIM_message"`
 		Usage    []figure `xml:"JAT_scaled_usage_list>scaled"`

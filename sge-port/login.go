@@ -47,7 +47,7 @@ func loginFiles(site *racks.Site, profile *racks.Profile) []service.File {
 // mountedRecords has a line for each of qmaster's records that the node mounts: the file's name, and its path on the node.
 func mountedRecords(site *racks.Site, profile *racks.Profile) (lines []byte) {
 	onHead := accounting.PathsOn(site.Platform)
-	for _, file := range []string{onHead.Accounting, onHead.Submissions, onHead.Log} {
+	for _, file := range []string{onHead.Accounting, onHead.Submissions, onHead.Losses(), onHead.Log} {
 		for _, mount := range profile.Mounts {
 			if server, source := mount.Origin(); server == "" && state.Within(file, source) {
 				lines = fmt.Appendf(lines, "%s %s\n", path.Base(file), path.Join(mount.Path, strings.TrimPrefix(file, source)))

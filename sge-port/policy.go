@@ -20,7 +20,7 @@ const (
 
 func clusterPolicy(*racks.Site) object {
 	return object{
-		{"execd_spool_dir", "/var/spool/gridengine/execd"},
+		{"execd_spool_dir", ExecdSpool},
 		{"load_report_time", "00:00:15"},
 		// Only at this level does qmaster log who deleted a job.
 		{"loglevel", "log_info"},
@@ -59,6 +59,7 @@ func complexPolicy(*racks.Site) object {
 	return object{
 		{bookedMemory, bookedMemory + " MEMORY <= YES YES 0 0"},
 		{longSlots, longSlots + " INT <= YES YES 1 0"},
+		{"muster_boot", "muster_boot STRING == NO NO NONE 0"},
 		{"muster_faults", "muster_faults INT >= NO NO 0 0"},
 		{"muster_health", "muster_health STRING == NO NO NONE 0"},
 		{"muster_image", "muster_image STRING == YES NO NONE 0"},

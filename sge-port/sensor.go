@@ -12,18 +12,19 @@ type Reading struct {
 	Faults    string // each as "[KIND] text"; empty for a sound node
 	Image     string // the one that it runs, if any
 	MemoryMiB int
+	Boot      string // differs from one boot to the next
 }
 
 // Readings gives the reading of each node whose execd qmaster hears.
 func (c Cell) Readings(ctx context.Context) (map[string]Reading, error) {
-	hosts, err := c.hostResources(ctx, "muster_health", "muster_image", "muster_memory")
+	hosts, err := c.hostResources(ctx, "muster_health", "muster_image", "muster_memory", "muster_boot")
 	if err != nil {
 		return nil, err
 	}
 	readings := make(map[string]Reading, len(hosts))
 	for name, values := range hosts {
 		if values.has("muster_health") {
-			readings[name] = Reading{strings.TrimPrefix(values.text("muster_health"), "ok"), strings.TrimPrefix(values.text("muster_image"), "-"), int(values.amount("muster_memory"))}
+			readings[name] = Reading{strings.TrimPrefix(values.text("muster_health"), "ok"), strings.TrimPrefix(values.text("muster_image"), "-"), int(values.amount("muster_memory")), values.text("muster_boot")}
 		}
 	}
 	return readings, nil

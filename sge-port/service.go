@@ -65,7 +65,7 @@ func render(site *racks.Site) (service.Service, error) {
 		Sync: func(ctx context.Context, dryRun bool, report func(string)) error {
 			return sync(ctx, site, dryRun, report)
 		},
-		NodeFiles:    append(nodeFiles, starterFiles()...),
+		NodeFiles:    slices.Concat(nodeFiles, starterFiles(), recoveryFiles(site)),
 		ProfileFiles: func(profile *racks.Profile) []service.File { return loginFiles(site, profile) },
 		NodeSettings: func(profile *racks.Profile) map[string]string {
 			enable := "NO"

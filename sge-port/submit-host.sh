@@ -37,7 +37,7 @@ END
 ln -sf /etc/muster/sge_request "$common/sge_request"
 
 # qacct and muster look for the head's records where the head has them.
-for link in "$common/accounting" "$common/submissions" "$spool/messages"; do
+for link in "$common/accounting" "$common/submissions" "$common/losses" "$spool/messages"; do
 	mounted=$(sed -n "s/^${link##*/} //p" /etc/muster/job-records | tail -n 1)
 	if [ -n "$mounted" ]; then
 		mkdir -p "${link%/*}"

@@ -20,8 +20,8 @@ var (
 
 // jobVerifier gives the script with the site's values.
 func jobVerifier(site *racks.Site, locked []string) []byte {
-	return fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d default_memory=%s\nshorter_queues='%s'\nlocked='%s'\n%s", service.Banner,
-		site.Scheduler.ShortMinutes*60, longLimit(site), site.Scheduler.DefaultMemory, strings.Join(shorterQueues(site), "|"), strings.Join(locked, " "), noteSubmission+scriptChecks+verifyScript)
+	return fmt.Appendf(nil, "#!/bin/sh\n%sshort_seconds=%d long_limit=%d default_memory=%s\nshorter_queues='%s'\nlocked='%s'\nkeeps_failed=%t\n%s", service.Banner,
+		site.Scheduler.ShortMinutes*60, longLimit(site), site.Scheduler.DefaultMemory, strings.Join(shorterQueues(site), "|"), strings.Join(locked, " "), site.Auto.KeepsFailed(), noteSubmission+scriptChecks+verifyScript)
 }
 
 // qmasterVerifier is where qmaster's copy is. Released cells have this name in their jsv_url.

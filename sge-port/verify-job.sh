@@ -80,6 +80,13 @@ steer() {
 	correct q_hard "$queues" "${kept#,}"
 }
 
+# A node is not told of -r, and choose-epilog.sh needs it. A job that another submits with -V must not inherit the mark.
+mark_rerunnable() {
+	[ "$keeps_failed" = true ] || return 0
+	echo "ENV ADD MUSTER_RERUNNABLE $rerunnable"
+	verdict=CORRECT
+}
+
 # correct PARAMETER OLD NEW
 correct() {
 	[ "$2" != "$3" ] || return 0
@@ -108,6 +115,7 @@ decide() {
 		note_shell
 		book
 		steer
+		mark_rerunnable
 	fi
 	printf 'RESULT STATE %s\n' "$verdict"
 }
@@ -127,7 +135,7 @@ while IFS= read -r line; do
 	value=${value# } previous=$name
 	case "$command $name" in
 	"START ")
-		context='' client='' job_command='' job_name='' binary=n shell='' validation=n
+		context='' client='' job_command='' job_name='' binary=n shell='' validation=n rerunnable=n
 		user='' requests='' queues='' named='' width=1 first=1 last=1 step=1
 		echo STARTED
 		;;
@@ -137,6 +145,7 @@ while IFS= read -r line; do
 	"PARAM CMDNAME") job_command=$value ;;
 	"PARAM N") job_name=$value ;;
 	"PARAM b") binary=$value ;;
+	"PARAM r") rerunnable=$value ;;
 	"PARAM S") shell=$value ;;
 	"PARAM USER") user=$value ;;
 	"PARAM l_hard") requests=$value ;;

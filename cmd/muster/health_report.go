@@ -1,7 +1,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +18,7 @@ import (
 )
 
 func healthHistoryCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, evidence bool
 	command := &cobra.Command{
 		Use:               "history [SET...]",
 		Short:             "List nodes' failures, board swaps and drains, oldest first",
@@ -31,6 +35,8 @@ func healthHistoryCommand() *cobra.Command {
 			history := records.History(nodes)
 			if asJSON {
 				return printJSON(history)
+			} else if evidence {
+				return printEvidence(site, history)
 			}
 			rows := [][]string{{"TIME", "NODE", "KIND", "WHAT"}}
 			for _, entry := range history {
@@ -40,7 +46,27 @@ func healthHistoryCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an object for each event")
+	command.Flags().BoolVar(&evidence, "evidence", false, "print the console and log lines that were kept with events")
+	command.MarkFlagsMutuallyExclusive("json", "evidence")
 	return command
+}
+
+func printEvidence(site *racks.Site, history []health.Entry) error {
+	var lines []string
+	for _, entry := range history {
+		if entry.Evidence == "" {
+			continue
+		}
+		text, err := os.ReadFile(site.State.Evidence(filepath.Base(entry.Evidence)))
+		if errors.Is(err, fs.ErrNotExist) {
+			text = []byte("(no longer kept)\n")
+		} else if err != nil {
+			return err
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %s: %s", entry.Time.Local().Format(time.DateTime), entry.Node, entry.Kind, entry.Text))
+		lines = append(lines, strings.Split(string(text), "\n")...)
+	}
+	return printLines(blankControls(lines))
 }
 
 func healthReportCommand() *cobra.Command {

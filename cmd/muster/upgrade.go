@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"muster/internal/ops/testjob"
 	"muster/internal/ops/upgrade"
 	"muster/racks"
 	"muster/racks/nodeset"
@@ -40,7 +41,7 @@ After an interruption, the same command goes on from where it stopped.`,
 	flags.Func("keep", fmt.Sprintf("the `percent` of the cluster's nodes that stays in service (default %d)", upgrade.DefaultKeep), wholeNumber(&options.Keep, 100, "%"))
 	flags.Func("max-failures", "roll back when more than this `number` of nodes fail (default a tenth, at least 1)", wholeNumber(&options.MaxFailures, racks.MaxNodes, ""))
 	flags.StringVar(&options.Canary, "canary", "", "the node to try first (default an idle one)")
-	flags.StringVar(&options.Job, "job", upgrade.DefaultJob, "the sh script that must succeed on the canary")
+	flags.StringVar(&options.Job, "job", testjob.DefaultScript, "the sh script that must succeed on the canary")
 	flags.DurationVar(&options.JobTimeout, "job-timeout", 5*time.Minute, "how long that job may take")
 	flags.BoolVar(&showStatus, "status", false, "show the present or last upgrade")
 	flags.BoolVar(&rollback, "rollback", false, "undo an unfinished upgrade")

@@ -25,6 +25,12 @@ const (
 	Fixed   = "mended"
 	Drained = "drained"
 	Resumed = "resumed"
+
+	BlackHole   = "black-hole"
+	LostJobs    = "lost-jobs"
+	Hung        = "hung"
+	Repaired    = "repaired"
+	NotRepaired = "not-repaired"
 )
 
 // maxEvents bounds one node's history, so that a flapping node cannot bloat the file.
@@ -38,7 +44,7 @@ type Event struct {
 	Time time.Time `json:"time"`
 	Kind string    `json:"kind"`
 	Text string    `json:"text"`
-	// Evidence is the path of a file with the node's last console and log lines, which only root can read.
+	// Evidence names the file in STATE/auto/evidence with the node's last console and log lines, which only root can read.
 	Evidence string `json:"evidence,omitempty"`
 }
 
@@ -67,6 +73,16 @@ func (r Records) Of(node *racks.Node, now time.Time) *Record {
 // Add appends an event, and drops the oldest if there are too many.
 func (r *Record) Add(now time.Time, kind, text string) {
 	r.Events = newest(append(r.Events, Event{Time: now, Kind: kind, Text: text}))
+}
+
+// Last gives the time of the last event of those kinds, or the zero time.
+func (r *Record) Last(kinds ...string) (last time.Time) {
+	for _, event := range r.Events {
+		if slices.Contains(kinds, event.Kind) {
+			last = event.Time
+		}
+	}
+	return last
 }
 
 func newest(events []Event) []Event {

@@ -52,3 +52,14 @@ func TestWear(t *testing.T) {
 		}
 	}
 }
+
+func TestRoutineEventsPushOutNoFailure(t *testing.T) {
+	var record Record
+	record.Add(time.Now(), Down, "")
+	for range 2 * maxEvents {
+		record.Add(time.Now(), routineKinds[0], "")
+	}
+	if len(record.Events) != maxEvents+1 || record.Events[0].Kind != Down {
+		t.Errorf("%d events are left, and the first is %v", len(record.Events), record.Events[0])
+	}
+}

@@ -2,6 +2,7 @@ package accounting
 
 import (
 	"bytes"
+	"errors"
 	"regexp"
 	"strconv"
 	"time"
@@ -21,6 +22,9 @@ const (
 	PartFailed
 	// Ended is logged for every run at log_info. It shows that a qdel would have been logged too.
 	Ended
+	// LostAndRequeued and LostAndEnded are a run whose node went down. They come from Losses.
+	LostAndRequeued
+	LostAndEnded
 )
 
 // Event is a line of qmaster's log.
@@ -94,7 +98,7 @@ func parseEvent(line []byte) (Event, bool) {
 // zoneSlack allows for a reader whose time zone is not qmaster's, since the log names none.
 const zoneSlack = 26 * 3600
 
-// Events gives the log's events since about that Unix time, in no order: those of one job, or with an id of 0, all but Ended.
+// Events gives the log's events and the losses since about that Unix time, in no order: those of one job, or with an id of 0, all but Ended.
 func (p Paths) Events(id int, since int64) (events []Event, _ error) {
 	mark := []byte(" " + strconv.Itoa(id))
 	err := search(p.Log, func(line []byte) {
@@ -109,5 +113,6 @@ func (p Paths) Events(id int, since int64) (events []Event, _ error) {
 		moment := logTime(stamp)
 		return moment > 0 && moment < since-zoneSlack
 	})
-	return events, err
+	losses, lossesErr := p.LossesSince(id, since)
+	return append(events, losses...), errors.Join(err, lossesErr)
 }

@@ -107,6 +107,17 @@ func (p Paths) Recent(owner string, jobs int, since int64) (map[int][]Record, er
 	return byID, err
 }
 
+// Latest gives the jobs' own records from the end of the file, back to about that Unix time, in no order.
+func (p Paths) Latest(since int64) (records []Record, _ error) {
+	isOld, seen := endedBefore(func() int64 { return since }), newLineSet()
+	err := search(p.Accounting, func(line []byte) {
+		if record, ok := parseRecord(line); ok && !record.IsPart && (record.Ended == 0 || record.Ended >= since) && len(records) < 2*mostRecent && seen.add(line) {
+			records = append(records, record)
+		}
+	}, func(last []byte) bool { return len(records) >= mostRecent || isOld(last) })
+	return records, err
+}
+
 // Files gives the accounting files that are named, or with no name, the cell's with its rotated copies.
 func (p Paths) Files(names []string) (files []File, err error) {
 	if len(names) == 0 {

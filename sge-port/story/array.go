@@ -50,10 +50,23 @@ func (t *trail) tellArray(story *Story, events eventIndex, now time.Time) {
 			g.Count, g.Tasks = waiting.Len(), waiting
 		}
 	}
-	for _, number := range slices.Sorted(maps.Keys(t.runs)) {
-		if !isRunning[number] && (t.runs[number].Failed == 0 || !waiting.Has(number)) {
+	// A task that was lost and ended may have no record.
+	ended := slices.Collect(maps.Keys(t.runs))
+	for _, event := range t.events {
+		if event.Kind == accounting.LostAndEnded {
+			ended = append(ended, event.Tasks.First())
+		}
+	}
+	slices.Sort(ended)
+	for _, number := range slices.Compact(ended) {
+		if last := t.runs[number]; !isRunning[number] && (last == nil || last.Failed == 0 || !waiting.Has(number)) {
 			task := Story{ID: story.ID}
-			t.tellEnded(&task, t.runs[number], events.about(number))
+			if last != nil {
+				t.tellEnded(&task, last, events.about(number))
+			} else {
+				task.State = Ended
+			}
+			task.addLoss(events.about(number))
 			count(add(number, task), number)
 		}
 	}

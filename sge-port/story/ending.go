@@ -17,18 +17,6 @@ type ending struct {
 	text, next string
 }
 
-// Values of the record's field "failed", from execution_states.h.
-const (
-	lastFailureBeforeJob = 11
-	rerunByExit99        = 25
-	cannotOpenOutput     = 26
-	noShell              = 27
-	noDirectory          = 28
-	errorByExit100       = 30
-	limitEnforced        = 37
-	endedBySignal        = 100
-)
-
 // FreeBSD's signal numbers, since that is what nodes run.
 const (
 	sigKILL, sigXCPU, sigXFSZ, sigUSR1 = 9, 24, 25, 30
@@ -49,9 +37,9 @@ var otherSignals = map[int]string{1: "SIGHUP", 2: "SIGINT", 3: "SIGQUIT", 13: "S
 const readErrors = "Read the end of its output for the cause."
 
 var failuresToStart = map[int]ending{
-	cannotOpenOutput: {NotStarted, "It could not start: a file of its -o, -e or -i could not be opened.", "Check that the directory exists on the nodes, and that you may write there."},
-	noShell:          {NotStarted, "It could not start: the node does not have its shell or interpreter.", "Check its -S and its first line, which starts with #!."},
-	noDirectory:      {NotStarted, "It could not start: its working directory is not on the node.", "Submit it from a directory that the nodes share, such as one in your home."},
+	accounting.CannotOpenOutput: {NotStarted, "It could not start: a file of its -o, -e or -i could not be opened.", "Check that the directory exists on the nodes, and that you may write there."},
+	accounting.NoShell:          {NotStarted, "It could not start: the node does not have its shell or interpreter.", "Check its -S and its first line, which starts with #!."},
+	accounting.NoDirectory:      {NotStarted, "It could not start: its working directory is not on the node.", "Submit it from a directory that the nodes share, such as one in your home."},
 }
 
 // ending weighs the record against the limits and qmaster's log. The record alone says little more than that a signal came.
@@ -62,19 +50,24 @@ func (r *run) ending(l limits, events map[accounting.EventKind]accounting.Event)
 		return known
 	}
 	switch {
-	case r.Failed == limitEnforced:
+	case r.Failed == accounting.LimitEnforced:
 		return r.enforcedLimit(l)
-	case r.Failed == 0 && r.ExitStatus == 0:
+	case r.Succeeded():
 		return ending{Succeeded, "It ended normally, with exit status 0.", ""}
-	case r.Failed == errorByExit100:
+	case r.Failed == accounting.ErrorByExit100 && r.ExitStatus != 0 && r.ExitStatus != 100:
+		// An epilog kept it in the queue, and whoever deleted it there did not end it.
+		own := *r
+		own.Failed = 0
+		return own.ending(l, nil)
+	case r.Failed == accounting.ErrorByExit100:
 		return ending{Failed, "It ended with exit status 100, which tells the scheduler to keep it as a job in error.", readErrors}
 	case isDeleted && r.Failed != 0:
 		return ending{Deleted, fmt.Sprintf("It was deleted by %s, with qdel.", deletion.Text), ""}
-	case r.Failed == rerunByExit99:
+	case r.Failed == accounting.RerunByExit99:
 		return ending{Failed, "It was put back in the queue, by exit status 99 or by qmod, and did not run again.", ""}
-	case r.Failed != 0 && r.Failed <= lastFailureBeforeJob:
+	case r.Failed != 0 && r.Failed <= accounting.LastFailureBeforeJob:
 		return ending{NotStarted, fmt.Sprintf("It could not start on %s.", r.Node), "Submit it again. If that fails too, tell the admin its number."}
-	case r.Failed != 0 && r.Failed != endedBySignal:
+	case r.Failed != 0 && r.Failed != accounting.EndedBySignal:
 		return ending{NodeFailure, fmt.Sprintf("The scheduler lost it on %s, as when a node restarts (its code for this is %d).", r.Node, r.Failed),
 			"The fault is unlikely to be yours. Submit it again, and tell the admin if it happens twice."}
 	case signal == sigXFSZ:
@@ -108,6 +101,12 @@ func (r *run) ending(l limits, events map[accounting.EventKind]accounting.Event)
 		return ending{Failed, "It failed with exit status 126, which means that a file could not be run.", "Check that the program is executable, and was built for the nodes."}
 	}
 	return ending{Failed, fmt.Sprintf("It failed with exit status %d.", r.ExitStatus), readErrors + memoryHint(l)}
+}
+
+// lostWithNode is for a run that muster ended.
+func lostWithNode(loss accounting.Event) ending {
+	return ending{NodeFailure, fmt.Sprintf("It was lost when %s. It is not rerunnable, so it was ended.", loss.Text),
+		"The fault is unlikely to be yours. Submit it again. With qsub -r y, a job that is lost is put back in the queue."}
 }
 
 // memoryHint is needed because h_vmem mostly kills nothing: it makes a request for memory fail, and the program ends by itself.

@@ -44,6 +44,7 @@ func (t *trail) tell(task int, now time.Time) (Story, error) {
 // tellOne is for a job that is no array, or for one task.
 func (t *trail) tellOne(story *Story, task int, events eventIndex, now time.Time) {
 	last := t.runs[task]
+	defer story.addLoss(events.about(task))
 	if t.queued != nil {
 		if last != nil {
 			story.EarlierRuns = last.earlier + 1
@@ -71,6 +72,19 @@ func (t *trail) tellOne(story *Story, task int, events eventIndex, now time.Time
 		story.Outcome, story.Ended = Deleted, time.Unix(deletion.Time, 0)
 		story.Text = []string{fmt.Sprintf("It was deleted by %s, with qdel, and has no record of a run.", deletion.Text)}
 		story.WaitSeconds = max(deletion.Time-t.submission.Time, 0)
+	}
+}
+
+// addLoss tells of the last time that the run went down with a node. qmaster knows that only as root's qmod or qdel.
+func (s *Story) addLoss(events map[accounting.EventKind]accounting.Event) {
+	if loss, isLost := events[accounting.LostAndEnded]; isLost && s.State == Ended {
+		found := lostWithNode(loss)
+		s.Outcome, s.Text, s.Next, s.Ended, s.ExitStatus = found.outcome, []string{found.text}, []string{found.next}, time.Unix(loss.Time, 0), nil
+		if node, _, _ := strings.Cut(loss.Text, " "); len(s.Nodes) == 0 {
+			s.Nodes, s.WaitSeconds = []string{node}, 0
+		}
+	} else if loss, isLost := events[accounting.LostAndRequeued]; isLost {
+		s.Text = slices.Concat(s.Text, []string{fmt.Sprintf("An earlier run was lost when %s, and it was requeued at %s.", loss.Text, stamp(time.Unix(loss.Time, 0)))})
 	}
 }
 

@@ -35,6 +35,16 @@ func (t Tasks) Has(task int) (found bool) {
 	return found
 }
 
+// List gives each task.
+func (t Tasks) List() (tasks []int) {
+	t.eachRange(func(first, last, step int) {
+		for task := first; task <= last; task += step {
+			tasks = append(tasks, task)
+		}
+	})
+	return tasks
+}
+
 // FoldTasks writes ascending tasks in ranges that qsub -t and qdel take.
 func FoldTasks(tasks []int) Tasks {
 	var parts []string

@@ -2,6 +2,7 @@
 package auto
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,20 +80,25 @@ func runSteps(ctx context.Context, r *round.Round) (skipped string, err error) {
 	return "", err
 }
 
-// sendMail keeps what it cannot send for the next round.
-func sendMail(ctx context.Context, r *round.Round) error {
-	if r.DryRun || len(r.Last.Unsent) == 0 {
+// sendMail keeps the admin's mail that it cannot send for the next round.
+func sendMail(ctx context.Context, r *round.Round) (err error) {
+	if r.DryRun {
 		return nil
 	}
-	subject, _, _ := strings.Cut(r.Last.Unsent[0], "\n")
-	if more := len(r.Last.Unsent) - 1; more > 0 {
-		subject = fmt.Sprintf("%.100s, and %d more", strings.TrimSuffix(subject, "."), more)
+	for _, address := range racks.SortedKeys(r.Last.Unsent) {
+		paragraphs := r.Last.Unsent[address]
+		subject, _, _ := strings.Cut(strings.Join(paragraphs, "\n"), "\n")
+		if subject = strings.TrimSuffix(subject, "."); len(paragraphs) > 1 {
+			subject = fmt.Sprintf("%.100s, and %d more", subject, len(paragraphs)-1)
+		}
+		fault := mail.Send(ctx, r.Site, address, subject, strings.Join(paragraphs, "\n\n"))
+		// A user's account may have gone, and `muster job` tells them as much.
+		if fault == nil || address != r.Site.Nagios.Email {
+			delete(r.Last.Unsent, address)
+		}
+		err = cmp.Or(err, fault)
 	}
-	if err := mail.Send(ctx, r.Site, r.Site.Nagios.Email, subject, strings.Join(r.Last.Unsent, "\n\n")); err != nil {
-		return err
-	}
-	r.Last.Unsent = nil
-	return nil
+	return err
 }
 
 // Pause stops cron's rounds. One that has begun goes on to its end.

@@ -1,6 +1,9 @@
 package auto
 
 import (
+	"muster/internal/ops/auto/blackhole"
+	"muster/internal/ops/auto/lostjobs"
+	"muster/internal/ops/auto/repair"
 	"muster/internal/ops/auto/round"
 	"muster/internal/ops/burnin"
 	"muster/internal/ops/maintenance"
@@ -11,6 +14,10 @@ var steps = []struct {
 	name string
 	run  round.Step
 }{
+	// A repaired node is tested only once its lost jobs have freed its slots.
+	{"lost jobs", lostjobs.Step},
+	{"repair", repair.Step},
+	{"black holes", blackhole.Step},
 	{"burn-in", burnin.Step},
 	{"maintenance", maintenance.Step},
 }

@@ -31,6 +31,12 @@ func CheckReason(reason string) error {
 	return nil
 }
 
+// FitReason makes a reason of any text.
+func FitReason(text string) string {
+	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return fmt.Sprintf("%.*s", maxReason, strings.Join(words, " "))
+}
+
 // Drain disables every queue on the nodes; running jobs go on. Doing it again only changes the holder's reason.
 func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, reason string) error {
 	if err := CheckReason(reason); err != nil {

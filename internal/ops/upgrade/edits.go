@@ -140,7 +140,7 @@ func (p *Progress) leaveOut(ctx context.Context, site *racks.Site, leaving []*No
 	if len(unproven) > 0 {
 		// The admin's own hold lets a plain `muster resume` free them. One that is there already keeps its reason.
 		unheld := slices.DeleteFunc(slices.Clone(unproven), func(node *racks.Node) bool { return byNode[node.Name].Has(holds.Admin) })
-		err = errors.Join(removeCanaryQueue(ctx, site), drain.Drain(ctx, site, unheld, holds.Admin, "left the upgrade to "+p.Image+" halfway"))
+		err = errors.Join(canaryQueue(site).Remove(ctx), drain.Drain(ctx, site, unheld, holds.Admin, "left the upgrade to "+p.Image+" halfway"))
 	}
 	if held := slices.Concat(sound, unproven); err == nil && len(held) > 0 {
 		err = drain.Resume(ctx, site, held, holder)

@@ -13,6 +13,7 @@ import (
 	"muster/internal/ops/apply"
 	"muster/internal/ops/boot"
 	"muster/internal/ops/drain"
+	"muster/internal/ops/testjob"
 	"muster/internal/state/history"
 	image "muster/netboot-image"
 	"muster/racks"
@@ -73,7 +74,7 @@ func (l *live) look(ctx context.Context) (map[string]host, error) {
 
 func (l *live) drain(ctx context.Context, nodes []*Node, reason string) error {
 	if l.progress.Phase == Canary || l.progress.Phase == RollingBack { // a kill may have left the canary's queue
-		if err := removeCanaryQueue(ctx, l.site); err != nil {
+		if err := canaryQueue(l.site).Remove(ctx); err != nil {
 			return err
 		}
 	}
@@ -178,10 +179,10 @@ func (l *live) reboot(ctx context.Context, nodes []*Node, forward, canary bool, 
 			}
 			if canary && err == nil {
 				l.Boot.Say("%s: running the canary's job", result.Node)
-				err = runCanaryJob(ctx, l.site, l.Job, l.JobTimeout)
+				err = canaryQueue(l.site).Run(ctx, l.Job, l.JobTimeout)
 			}
 			if canary {
-				err = cmp.Or(err, removeCanaryQueue(context.WithoutCancel(ctx), l.site))
+				err = cmp.Or(err, canaryQueue(l.site).Remove(context.WithoutCancel(ctx)))
 			}
 			outcomes <- outcome{result.Node, err}
 		})
@@ -189,7 +190,7 @@ func (l *live) reboot(ctx context.Context, nodes []*Node, forward, canary bool, 
 	l.rebooting.Go(func() {
 		// Made before the boot, the queue opens with the execd's first report.
 		if canary {
-			if err := makeCanaryQueue(ctx, l.site, machines[0].Name); err != nil {
+			if err := canaryQueue(l.site).Make(ctx, machines[0].Name); err != nil {
 				outcomes <- outcome{machines[0].Name, err}
 				return
 			}
@@ -207,4 +208,9 @@ func (l *live) checkImage(ctx context.Context, node *racks.Node, wanted string) 
 		return fmt.Errorf("it booted the image %q in place of %q", runs, wanted)
 	}
 	return err
+}
+
+// canaryQueue lets the canary stay drained while its job runs.
+func canaryQueue(site *racks.Site) testjob.Queue {
+	return testjob.Queue{Site: site, Name: "muster-canary", Dir: site.State.Upgrade()}
 }

@@ -15,8 +15,8 @@ type Last struct {
 	Time    time.Time `json:"time,omitzero"`
 	Skipped string    `json:"skipped,omitempty"` // why no step ran
 	Error   string    `json:"error,omitempty"`
-	// Unsent is the admin's next mail, a paragraph each.
-	Unsent []string `json:"unsent,omitempty"`
+	// Unsent has the paragraphs of the next mail to each address.
+	Unsent map[string][]string `json:"unsent,omitempty"`
 	// Standing has what the admin has been told and still holds, by topic.
 	Standing map[string]string `json:"standing,omitempty"`
 }

@@ -26,6 +26,14 @@ type Node struct {
 	Holds holds.List // none if it has been enabled with qmod
 }
 
+// Plain leaves out what is known of the nodes.
+func Plain(nodes []Node) (plain []*racks.Node) {
+	for _, node := range nodes {
+		plain = append(plain, node.Node)
+	}
+	return plain
+}
+
 // Round is one pass of all the steps. There is none while qmaster does not answer, or during an outage.
 type Round struct {
 	Site   *racks.Site
@@ -91,13 +99,26 @@ func (r *Round) RecordEvent(nodes []*racks.Node, event health.Event) error {
 	return health.NoteEvent(r.Site, nodes, event)
 }
 
-// mostUnsent bounds the file while mail fails.
+// mostUnsent bounds a mail, and the file while mail fails.
 const mostUnsent = 500
 
 // Tell adds a paragraph to the admin's mail, which goes when the round ends. Its first line may become the subject.
 func (r *Round) Tell(text string) error {
-	r.Last.Unsent = append(r.Last.Unsent[max(0, len(r.Last.Unsent)+1-mostUnsent):], text)
+	r.TellUser(r.Site.Nagios.Email, text)
 	return r.Save()
+}
+
+// TellUser is Tell for an account of the head or a plain address. The caller saves the round.
+func (r *Round) TellUser(address, text string) {
+	if r.Last.Unsent == nil {
+		r.Last.Unsent = map[string][]string{}
+	}
+	switch unsent := r.Last.Unsent[address]; {
+	case len(unsent) < mostUnsent:
+		r.Last.Unsent[address] = append(unsent, text)
+	case len(unsent) == mostUnsent:
+		r.Last.Unsent[address] = append(unsent, "There is more than fits into one mail. `muster job` and `muster health history` have it all.")
+	}
 }
 
 // TellOnce is Tell for a state that lasts, and `auto status` shows it meanwhile. Each round gives the topic's text, or "" once it is over.

@@ -1,4 +1,5 @@
-package upgrade
+// Package testjob runs a job of muster's own on a drained node.
+package testjob
 
 import (
 	"context"
@@ -6,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,25 +19,27 @@ import (
 	sge "muster/sge-port"
 )
 
-// The canary stays drained while its job runs, in a queue that no user's job can enter,
-// so that only muster's job is ever risked on an untried image.
-const (
-	canaryQueue = "muster-canary" // and the access list of that queue
-	canaryUser  = "nobody"        // the scheduler refuses root's jobs
-)
+// Queue is one that no user's job can enter, so that only muster's job is risked on a node that is not yet trusted.
+type Queue struct {
+	Site *racks.Site
+	Name string // also that of its access list, and of the job
+	Dir  string // for a passing file
+}
 
-// DefaultJob is the canary's job: it must be able to write where jobs do.
-const DefaultJob = `uname -a >"$TMPDIR/canary"`
+const owner = "nobody" // the scheduler refuses root's jobs
 
-// makeCanaryQueue copies muster's queue, so that the job starts as a user's would.
-func makeCanaryQueue(ctx context.Context, site *racks.Site, node string) error {
-	cell := sge.CellOf(site)
+// DefaultScript must be able to write where jobs do.
+const DefaultScript = `uname -a >"$TMPDIR/canary"`
+
+// Make copies muster's queue, so that the job starts as a user's would.
+func (q Queue) Make(ctx context.Context, node string) error {
+	cell := sge.CellOf(q.Site)
 	dump, err := cell.Run(ctx, "qconf", "-sq", sge.Queue)
 	if err != nil {
 		return err
 	}
 	own := map[string]string{
-		"qname": canaryQueue, "hostlist": node, "user_lists": canaryQueue, "xuser_lists": "NONE", "projects": "NONE", "slots": "1",
+		"qname": q.Name, "hostlist": node, "user_lists": q.Name, "xuser_lists": "NONE", "projects": "NONE", "slots": "1",
 		"pe_list": "NONE", "load_thresholds": "NONE", "calendar": "NONE", "subordinate_list": "NONE", "initial_state": "default",
 	}
 	var queue strings.Builder
@@ -45,21 +49,21 @@ func makeCanaryQueue(ctx context.Context, site *racks.Site, node string) error {
 		}
 		queue.WriteString(line)
 	}
-	file := site.State.Upgrade(canaryQueue)
+	file := filepath.Join(q.Dir, q.Name)
 	defer func() { _ = os.Remove(file) }()
 	if err := os.WriteFile(file, []byte(queue.String()), 0o644); err != nil {
 		return err
 	}
-	_, _ = cell.Run(ctx, "qconf", "-au", canaryUser, canaryQueue) // fails if it is there already; else the next call says why
+	_, _ = cell.Run(ctx, "qconf", "-au", owner, q.Name) // fails if it is there already; else the next call says why
 	_, err = cell.Run(ctx, "qconf", "-Aq", file)
 	return err
 }
 
-// removeCanaryQueue also ends the job, wherever a kill left it.
-func removeCanaryQueue(ctx context.Context, site *racks.Site) error {
-	cell := sge.CellOf(site)
+// Remove also ends the job, wherever a kill left it.
+func (q Queue) Remove(ctx context.Context) error {
+	cell := sge.CellOf(q.Site)
 	queues, err := cell.Run(ctx, "qconf", "-sql")
-	if err != nil || !slices.Contains(strings.Fields(queues), canaryQueue) {
+	if err != nil || !slices.Contains(strings.Fields(queues), q.Name) {
 		return err
 	}
 	err = service.Await(ctx, time.Minute, func(ctx context.Context) error {
@@ -69,21 +73,22 @@ func removeCanaryQueue(ctx context.Context, site *racks.Site) error {
 			jobs = append(jobs, host.Jobs...)
 		}
 		for _, job := range jobs {
-			if job.Name == canaryQueue && job.Owner == canaryUser {
+			if job.Name == q.Name && job.Owner == owner {
 				_, _ = cell.Run(ctx, "qdel", "-f", strconv.Itoa(job.ID)) // it may just have ended
 			}
 		}
 		if err == nil {
-			_, err = cell.Run(ctx, "qconf", "-dq", canaryQueue)
+			_, err = cell.Run(ctx, "qconf", "-dq", q.Name)
 		}
 		return err
 	})
-	_, _ = cell.Run(ctx, "qconf", "-dul", canaryQueue) // harmless if it stays
+	_, _ = cell.Run(ctx, "qconf", "-dul", q.Name) // harmless if it stays
 	return err
 }
 
-func runCanaryJob(ctx context.Context, site *racks.Site, script string, limit time.Duration) error {
-	account, err := user.Lookup(canaryUser)
+// Run submits the script and waits for it.
+func (q Queue) Run(ctx context.Context, script string, limit time.Duration) error {
+	account, err := user.Lookup(owner)
 	if err != nil {
 		return err
 	}
@@ -91,9 +96,9 @@ func runCanaryJob(ctx context.Context, site *racks.Site, script string, limit ti
 	gid, _ := strconv.ParseUint(account.Gid, 10, 32)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	qsub := exec.CommandContext(ctx, "qsub", "-sync", "y", "-N", canaryQueue, "-q", canaryQueue, "-S", "/bin/sh", "-wd", "/", "-o", "/dev/null", "-j", "y")
+	qsub := exec.CommandContext(ctx, "qsub", "-sync", "y", "-N", q.Name, "-q", q.Name, "-S", "/bin/sh", "-wd", "/", "-o", "/dev/null", "-j", "y")
 	qsub.Stdin, qsub.Dir = strings.NewReader(script+"\n"), "/"
-	qsub.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=/", "SGE_ROOT=" + site.Platform.SGERoot, "SGE_CELL=default"}
+	qsub.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=/", "SGE_ROOT=" + q.Site.Platform.SGERoot, "SGE_CELL=default"}
 	qsub.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
 	said, err := qsub.CombinedOutput()
 	if err == nil {
