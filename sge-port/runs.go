@@ -64,7 +64,7 @@ var (
 // A job that is in neither list has ended meanwhile, or is what the error is about.
 func (c Cell) Requeue(ctx context.Context, numbers []string) (done, refused []string, err error) {
 	for batch := range slices.Chunk(numbers, batchSize) {
-		said, fault := c.Run(ctx, "qmod", "-rj", strings.Join(batch, ","))
+		said, fault := c.Run(ctx, append([]string{"qmod", "-rj"}, batch...)...)
 		before := len(done) + len(refused)
 		for _, match := range requeued.FindAllStringSubmatch(said, -1) {
 			done = append(done, match[1])
@@ -80,16 +80,18 @@ func (c Cell) Requeue(ctx context.Context, numbers []string) (done, refused []st
 }
 
 // OnJobs runs a command such as qdel on the jobs, of which some may have ended meanwhile.
+// Each is a word of its own, since 3.1,3.2 would be read as a list of job 3's tasks.
 func (c Cell) OnJobs(ctx context.Context, numbers []string, argv ...string) (err error) {
 	for batch := range slices.Chunk(numbers, batchSize) {
-		if _, fault := c.Run(ctx, append(slices.Clone(argv), strings.Join(batch, ","))...); fault != nil && !isGone.MatchString(fault.Error()) {
+		if _, fault := c.Run(ctx, slices.Concat(argv, batch)...); fault != nil && !isHarmless.MatchString(fault.Error()) {
 			err = errors.Join(err, fault)
 		}
 	}
 	return err
 }
 
-var isGone = regexp.MustCompile(`does not exist|do not exist|invalid queue or job`)
+// qmod -cj exits with 1 even when it works.
+var isHarmless = regexp.MustCompile(`does not exist|do not exist|invalid queue or job|cleared error state|not in error state`)
 
 // MailAddresses gives each job's first -M, or else its owner at the host that it came from.
 func (c Cell) MailAddresses(ctx context.Context, ids []int) (map[int]string, error) {

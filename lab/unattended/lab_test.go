@@ -45,14 +45,15 @@ func TestBlackHolesAndLostJobs(t *testing.T) {
 
 func checkParallelJob(t *testing.T, c cluster) {
 	c.user(t, `echo 'flock -n lock sh work.sh || : >overlap' >parallel.sh; : >stall/r01n01`)
-	job := c.submit(t, "-r y -pe mpi 4 -masterq all.q@r01n01 parallel.sh")
+	job := c.submit(t, "-r y -pe mpi 2-4 -masterq all.q@r01n01 parallel.sh")
 	c.demo.Eventually(t, "ls "+c.dir+"/stalled; qstat", " r ")
-	c.Sh(t, "muster auto run; sleep 2")
+	c.Sh(t, "muster auto run; sleep 2; qstat -u '*' -g t", "all.q@r01n02")
 	c.PowerCycle(t, 2)
 	c.roundsUntil(t, "ls started | grep -c '^"+job+"[.]' | sed 's/$/ starts/'; [ ! -e overlap ] || echo 2 starts", "2 starts")
 	c.user(t, "rm stall/*; [ ! -e overlap ]")
 	c.roundsUntil(t, queueIsEmpty, "the queue is empty")
 	c.mustHaveRun(t, job, "r01n01 r01n01", "r01n01")
+	c.demo.Eventually(t, "cat /var/mail/demo", "The scheduler will not put it on r01n02 again")
 }
 
 func TestRepairIsBounded(t *testing.T) {

@@ -122,6 +122,7 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	slices.Sort(sound)
+	c.Is(t, "muster nodes --state alarm | wc -l", "1") // the full disk needs no resume
 	c.Is(t, "muster nodes --state idle; cat $scratch/errors", strings.Join(sound, "\n"))
 	checkEachJobEndedOnce(t, c)
 }

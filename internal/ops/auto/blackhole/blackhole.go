@@ -14,19 +14,22 @@ import (
 	"muster/racks"
 	"muster/racks/nodeset"
 	"muster/services/health"
+	sge "muster/sge-port"
 	"muster/sge-port/units"
 )
 
 // Step is a round.Step.
 func Step(ctx context.Context, r *round.Round) error {
+	// Taken before the records are read, so that each of these jobs has its own among them.
+	inError := slices.DeleteFunc(slices.Clone(r.Waiting), func(job sge.Job) bool { return !job.IsInError() })
 	if !r.Site.Auto.BlackHoles {
-		return errors.Join(r.TellOnce(limitTopic, ""), settleErrors(ctx, r, nil))
+		return errors.Join(r.TellOnce(limitTopic, ""), settleErrors(ctx, r, inError, nil))
 	}
 	runs, err := recentRuns(r)
 	if err != nil {
 		return err
 	}
-	return errors.Join(drainBlackHoles(ctx, r, runs), settleErrors(ctx, r, runs))
+	return errors.Join(drainBlackHoles(ctx, r, runs), settleErrors(ctx, r, inError, runs))
 }
 
 const limitTopic = "black holes"
@@ -47,21 +50,27 @@ func drainBlackHoles(ctx context.Context, r *round.Round, runs []run) error {
 	if err != nil {
 		return err
 	}
-	// What a node did before it was last taken out or put back is not held against it again.
+	// What a node did before it was last judged, fixed or put back is not held against it again.
 	freshFrom := map[string]time.Time{}
 	for name, node := range nodes {
-		freshFrom[name] = records.Of(node.Node, r.Now).Last(health.BlackHole, health.Resumed, health.Repaired)
+		freshFrom[name] = records.Of(node.Node, r.Now).Last(health.BlackHole, health.Resumed, health.Repaired, health.Fixed)
 	}
 	runs = slices.DeleteFunc(runs, func(found run) bool {
 		return found.failed && !nodes[found.node].State.Queue.Disabled && !found.started.After(freshFrom[found.node])
 	})
 	var beyondLimit []string
 	for _, found := range findBlackHoles(runs, kinds) {
-		if node := nodes[found.node]; node.Holds.Has(holds.BlackHole) || node.Holds.Has(holds.Admin) {
-			continue
-		} else if room--; room < 0 {
+		switch node := nodes[found.node]; {
+		case node.Holds.Has(holds.BlackHole) || node.Holds.Has(holds.Admin):
+		case hasFault(node): // which keeps it out, and lets it back in
+			if found.streak[0].started.After(freshFrom[node.Name]) {
+				tellOwners(r, found)
+				err = errors.Join(err, r.Record([]*racks.Node{node.Node}, health.BlackHole, found.String()+"; its health checks have found why"), r.Save())
+			}
+		case room < 1:
 			beyondLimit = append(beyondLimit, found.node)
-		} else {
+		default:
+			room--
 			err = errors.Join(err, takeOut(ctx, r, node.Node, found))
 		}
 	}
@@ -72,19 +81,27 @@ func drainBlackHoles(ctx context.Context, r *round.Round, runs []run) error {
 		"As many nodes are out as black holes as auto.limit_percent allows. Look for a cause that they share.", nodeset.Fold(beyondLimit))))
 }
 
+func hasFault(node round.Node) bool {
+	return node.State.Sensor != nil && len(node.State.Sensor.EachFault()) > 0
+}
+
+func (v verdict) String() string {
+	last := slices.MaxFunc(v.streak, run.compare)
+	return fmt.Sprintf("%d jobs in a row failed at once (the last, %s: %s), while %d like them got further on %s",
+		len(v.streak), last.number(), last.how, v.successes, units.Count(v.peers, "other node"))
+}
+
 func takeOut(ctx context.Context, r *round.Round, node *racks.Node, found verdict) error {
-	last := slices.MaxFunc(found.streak, run.compare)
-	reason := fmt.Sprintf("black hole: %d jobs in a row failed at once (the last, %s: %s), while %d like them got further on %s",
-		len(found.streak), last.number(), last.how, found.successes, units.Count(found.peers, "other node"))
+	reason := found.String()
 	if !r.DryRun {
-		if err := drain.Drain(ctx, r.Site, []*racks.Node{node}, holds.BlackHole, reason); err != nil {
+		if err := drain.Drain(ctx, r.Site, []*racks.Node{node}, holds.BlackHole, "black hole: "+reason); err != nil {
 			return err
 		}
 	}
 	tellOwners(r, found)
 	return errors.Join(
 		r.Record([]*racks.Node{node}, health.BlackHole, reason),
-		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\n`muster job %s` says more. Once the node is fixed, run `muster resume %[1]s`.", node.Name, reason, last.number())),
+		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\nOnce it is fixed, run `muster resume %[1]s`.", node.Name, reason)),
 		r.Refresh(ctx))
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"muster/internal/ops/auto/round"
 	"muster/internal/state/holds"
@@ -19,8 +18,7 @@ const mostFailures = 3
 
 // settleErrors deals with the jobs that wait in error. One that could not start, or that keep-failed.sh kept, runs again
 // if its node is a black hole or fails its health checks. One that was kept on a sound node has simply failed, and leaves the queue when its time is up.
-func settleErrors(ctx context.Context, r *round.Round, runs []run) error {
-	inError := slices.DeleteFunc(slices.Clone(r.Waiting), func(job sge.Job) bool { return !job.IsInError() })
+func settleErrors(ctx context.Context, r *round.Round, inError []sge.Job, runs []run) error {
 	if len(inError) == 0 {
 		return nil
 	}
@@ -43,7 +41,7 @@ func settleErrors(ctx context.Context, r *round.Round, runs []run) error {
 	}
 	for _, node := range r.Nodes {
 		// Such a node takes no job, so the next run is elsewhere.
-		if sensor := node.State.Sensor; node.Holds.Has(holds.BlackHole) || sensor != nil && len(sensor.EachFault()) > 0 {
+		if node.Holds.Has(holds.BlackHole) || hasFault(node) {
 			faulty[node.Name] = node.Node
 		}
 	}

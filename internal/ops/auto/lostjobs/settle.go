@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"muster/internal/state/holds"
 	"muster/racks"
 	"muster/services/health"
 	"muster/sge-port/accounting"
@@ -124,10 +125,15 @@ func (s step) tellAdmin(losses []loss, outcomes map[string]outcome) (err error) 
 		numbers := map[bool][]string{}
 		for _, l := range own {
 			isEnded := outcomes[l.Number()] == ended
-			numbers[isEnded], totals[isEnded] = append(numbers[isEnded], l.Number()), totals[isEnded]+1
+			numbers[isEnded] = append(numbers[isEnded], l.Number())
 		}
 		text := "it " + own[0].cause + listed("; requeued ", numbers[false]) + listed("; ended ", numbers[true])
-		nodes, err = append(nodes, node.Node), errors.Join(err, s.Record([]*racks.Node{node.Node}, health.LostJobs, text))
+		err = errors.Join(err, s.Record([]*racks.Node{node.Node}, health.LostJobs, text))
+		// Repair has its own mail about a node that it holds, or will hold.
+		if !node.Holds.Has(holds.Repair) && (!s.Site.Auto.Repair || !node.State.Queue.Lost) {
+			nodes = append(nodes, node.Node)
+			totals[false], totals[true] = totals[false]+len(numbers[false]), totals[true]+len(numbers[true])
+		}
 	}
 	if len(nodes) == 0 {
 		return err
@@ -158,7 +164,12 @@ func (s step) tellOwners(losses []loss, outcomes map[string]outcome, addresses m
 		if _, host, _ := strings.Cut(address, "@"); !racks.IsPlainAddress(address) || !strings.Contains(host, ".") || strings.HasSuffix(host, "."+s.Site.Network.Domain) {
 			address = l.Owner
 		}
-		s.TellUser(address, fmt.Sprintf("Job %s (%s) was lost when %s %s.\n%s", l.Number(), l.Name, l.node, l.cause, sequels[outcomes[l.Number()]]))
+		text := fmt.Sprintf("Job %s (%s) was lost when %s %s.\n%s", l.Number(), l.Name, l.node, l.cause, sequels[outcomes[l.Number()]])
+		// qmaster waits for the node to report its old part gone, which one that has forgotten the job never does.
+		if l.lingers && outcomes[l.Number()] != ended {
+			text += fmt.Sprintf("\nThe scheduler will not put it on %s again. If it cannot do without that node, copy it with qresub and delete it.", l.node)
+		}
+		s.TellUser(address, text)
 	}
 	return s.Save()
 }
