@@ -56,23 +56,26 @@ func drainBlackHoles(ctx context.Context, r *round.Round, runs []run) error {
 		freshFrom[name] = records.Of(node.Node, r.Now).Last(health.BlackHole, health.Resumed, health.Repaired, health.Fixed)
 	}
 	runs = slices.DeleteFunc(runs, func(found run) bool {
-		return found.failed && !nodes[found.node].State.Queue.Disabled && !found.started.After(freshFrom[found.node])
+		return found.failed && !nodes[found.node].Holds.Has(holds.BlackHole) && !found.started.After(freshFrom[found.node])
 	})
 	var beyondLimit []string
-	for _, found := range findBlackHoles(runs, kinds) {
+	verdicts := findBlackHoles(runs, kinds, func(name string) bool {
+		return nodes[name].Holds.Has(holds.BlackHole) || nodes[name].Holds.Has(holds.Admin)
+	})
+	for _, found := range verdicts {
 		switch node := nodes[found.node]; {
-		case node.Holds.Has(holds.BlackHole) || node.Holds.Has(holds.Admin):
 		case hasFault(node): // which keeps it out, and lets it back in
-			if found.streak[0].started.After(freshFrom[node.Name]) {
-				tellOwners(r, found)
-				err = errors.Join(err, r.Record([]*racks.Node{node.Node}, health.BlackHole, found.String()+"; its health checks have found why"), r.Save())
-			}
+			tellOwners(r, found)
+			err = errors.Join(err, r.Record([]*racks.Node{node.Node}, health.BlackHole, found.String()+"; its health checks have found why"), r.Save())
 		case room < 1:
 			beyondLimit = append(beyondLimit, found.node)
 		default:
 			room--
 			err = errors.Join(err, takeOut(ctx, r, node.Node, found))
 		}
+	}
+	if len(verdicts) > 0 {
+		err = errors.Join(err, r.Refresh(ctx))
 	}
 	if len(beyondLimit) == 0 {
 		return errors.Join(err, r.TellOnce(limitTopic, ""))
@@ -101,8 +104,7 @@ func takeOut(ctx context.Context, r *round.Round, node *racks.Node, found verdic
 	tellOwners(r, found)
 	return errors.Join(
 		r.Record([]*racks.Node{node}, health.BlackHole, reason),
-		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\nOnce it is fixed, run `muster resume %[1]s`.", node.Name, reason)),
-		r.Refresh(ctx))
+		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\nOnce it is fixed, run `muster resume %[1]s`.", node.Name, reason)))
 }
 
 func tellOwners(r *round.Round, found verdict) {

@@ -5,13 +5,19 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"muster/racks"
 )
 
 // quick is the longest that a job runs if it fails at once. keep-failed.sh has it too.
 const quick = 60 * time.Second
 
-// fewestFailures is the shortest streak that is ever judged.
-const fewestFailures = 5
+const (
+	// fewestFailures is the shortest streak that is ever judged.
+	fewestFailures = 5
+	// mostJudged bounds a round's work when a script fails on every node. A black hole's streak is among the longest.
+	mostJudged = 100
+)
 
 // run is one that has failed at once, or has got further: it has succeeded, or has been running for longer than quick.
 type run struct {
@@ -41,22 +47,21 @@ type verdict struct {
 //
 // A node that fails at once is always free, so it takes whatever comes next. A stretch of an array that would fail anywhere
 // thus lands on one node, while the others finish earlier tasks well. So only the runs behind its first failure count as evidence.
-func findBlackHoles(runs []run, kinds map[string]string) (verdicts []verdict) {
-	streaks, byFamily, kindSizes := streaksOf(runs), map[string][]run{}, map[string]int{}
-	for _, r := range runs {
-		byFamily[r.family] = append(byFamily[r.family], r)
-	}
+func findBlackHoles(runs []run, kinds map[string]string, isOut func(node string) bool) (verdicts []verdict) {
+	streaks, byFamily, kindSizes := streaksOf(runs), splitByFamily(runs), map[string]int{}
 	for _, kind := range kinds {
 		kindSizes[kind]++
 	}
 	// With a round each minute, jobs that fail at random get a sound node drained about once in ten weeks of nothing but such jobs.
 	threshold := math.Log(1e-5 / float64(len(kinds)))
-	for node, streak := range streaks {
+	longest := slices.DeleteFunc(racks.SortedKeys(streaks), isOut)
+	slices.SortStableFunc(longest, func(a, b string) int { return len(streaks[b]) - len(streaks[a]) })
+	for _, node := range longest[:min(len(longest), mostJudged)] {
 		isPeer := func(other string) bool {
 			return other != node && (kinds[other] == kinds[node] || kindSizes[kinds[node]] == 1)
 		}
-		found, chance := verdict{node: node, streak: streak}, 0.0
-		for family, own := range splitByFamily(streak) {
+		found, chance := verdict{node: node, streak: streaks[node]}, 0.0
+		for family, own := range splitByFamily(found.streak) {
 			if peers := tallyPeers(byFamily[family], slices.MinFunc(own, run.compare), isPeer, streaks); peers.vouch() {
 				chance += logChance(len(own), peers.failures, peers.successes)
 				found.successes, found.peers = found.successes+peers.successes, max(found.peers, len(peers.sound))
@@ -66,7 +71,6 @@ func findBlackHoles(runs []run, kinds map[string]string) (verdicts []verdict) {
 			verdicts = append(verdicts, found)
 		}
 	}
-	slices.SortFunc(verdicts, func(a, b verdict) int { return cmp.Or(len(b.streak)-len(a.streak), cmp.Compare(a.node, b.node)) })
 	return verdicts
 }
 

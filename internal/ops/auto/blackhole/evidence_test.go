@@ -40,7 +40,7 @@ func play(nodes, tasks int, length time.Duration, kinds map[string]string, fails
 				}
 			}
 		}
-		for _, found := range findBlackHoles(runs, kinds) {
+		for _, found := range findBlackHoles(runs, kinds, func(string) bool { return false }) {
 			if named == nil {
 				failures = failed
 			}

@@ -11,6 +11,7 @@ import (
 	"muster/internal/state/holds"
 	"muster/racks"
 	"muster/services/health"
+	sge "muster/sge-port"
 	"muster/sge-port/accounting"
 	"muster/sge-port/units"
 )
@@ -160,6 +161,9 @@ var sequels = map[outcome]string{
 
 func (s step) tellOwners(losses []loss, outcomes map[string]outcome, addresses map[int]string) error {
 	for _, l := range losses {
+		if l.Owner == sge.TestUser {
+			continue
+		}
 		address := addresses[l.ID]
 		if _, host, _ := strings.Cut(address, "@"); !racks.IsPlainAddress(address) || !strings.Contains(host, ".") || strings.HasSuffix(host, "."+s.Site.Network.Domain) {
 			address = l.Owner
