@@ -2,15 +2,10 @@ package sge
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"os/user"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"muster/racks"
@@ -22,9 +17,7 @@ import (
 const (
 	// BurnInQueue is also the name of its project and of its access list.
 	BurnInQueue = "muster-burn-in"
-	// BurnInUser owns the jobs, since the scheduler refuses root's.
-	BurnInUser = "nobody"
-	burnInRule = "burn_in"
+	burnInRule  = "burn_in"
 )
 
 // TmpDir is where all.q's jobs get their TMPDIR, as a burn-in's do.
@@ -60,7 +53,7 @@ func (c Cell) SetBurnInQueue(ctx context.Context, nodes []*racks.Node) error {
 		return c.send(ctx, []upload{{"-Mq", BurnInQueue, queue.String()}})
 	}
 	// Each fails if its object is there already. After any other failure, adding the queue says what it lacks.
-	_, _ = c.Run(ctx, "qconf", "-au", BurnInUser, BurnInQueue)
+	_, _ = c.Run(ctx, "qconf", "-au", TestUser, BurnInQueue)
 	_ = c.send(ctx, []upload{{projectKind.add, BurnInQueue, projectKind.blank.withAll(object{{"name", BurnInQueue}, {"acl", BurnInQueue}}).String()}})
 	return c.send(ctx, []upload{{"-Aq", BurnInQueue, queue.String()}})
 }
@@ -107,24 +100,12 @@ func (c Cell) exemptFromUserCap(ctx context.Context, wanted bool) error {
 
 // SubmitBurnIn submits a script for all of a node's slots. -clear keeps the site's default memory limit off it.
 func (c Cell) SubmitBurnIn(ctx context.Context, node *racks.Node, name, script string, limit time.Duration) error {
-	account, err := user.Lookup(BurnInUser)
-	if err != nil {
-		return err
-	}
-	uid, errUID := strconv.ParseUint(account.Uid, 10, 32)
-	gid, errGID := strconv.ParseUint(account.Gid, 10, 32)
-	if err := errors.Join(errUID, errGID); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	qsub := exec.CommandContext(ctx, "qsub", "-clear", "-N", name, "-P", BurnInQueue, "-q", BurnInQueue+"@"+node.Name,
-		"-pe", "smp", strconv.Itoa(node.Slots()), "-l", "h_rt="+units.Clock(limit), "-r", "n", "-S", "/bin/sh", "-wd", "/", "-o", "/dev/null", "-j", "y")
-	qsub.Stdin, qsub.Dir, qsub.WaitDelay = strings.NewReader(script), "/", time.Second
-	qsub.Env = append(c.environment(), "PATH="+os.Getenv("PATH"), "HOME=/")
-	qsub.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
-	if said, err := qsub.CombinedOutput(); err != nil {
-		return fmt.Errorf("qsub: %w: %s", err, strings.Join(strings.Fields(string(said)), " "))
+	said, err := c.SubmitTest(ctx, script, "-clear", "-N", name, "-P", BurnInQueue, "-q", BurnInQueue+"@"+node.Name,
+		"-pe", "smp", strconv.Itoa(node.Slots()), "-l", "h_rt="+units.Clock(limit))
+	if err != nil {
+		return fmt.Errorf("qsub: %w: %s", err, said)
 	}
 	return nil
 }

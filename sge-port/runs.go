@@ -6,12 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
-
-// Number is JOB, or JOB.TASK for an array's task.
-func (j Job) Number() string { return strings.TrimSuffix(strconv.Itoa(j.ID)+"."+j.Task, ".") }
 
 // Run is a job, or an array's task, that qmaster takes to be running.
 type Run struct {
@@ -39,9 +35,9 @@ func (c Cell) Runs(ctx context.Context) (runs []Run, _ error) {
 	}
 	places := map[string]int{}
 	for _, row := range document.Rows {
-		place, seen := places[row.Number()]
+		place, seen := places[row.Spec()]
 		if !seen {
-			place, places[row.Number()], runs = len(runs), len(runs), append(runs, Run{Job: row.Job})
+			place, places[row.Spec()], runs = len(runs), len(runs), append(runs, Run{Job: row.Job})
 		}
 		_, host, _ := strings.Cut(row.Instance, "@")
 		run, node := &runs[place], shortName(host)

@@ -9,6 +9,9 @@ import (
 
 const keepFailed = "[auto]\nkeep_failed = \"30m\""
 
+// flushDisk has a FreeBSD node's spool outlast a power cut, as that of a longer job does.
+const flushDisk = `[ "$(uname)" = Linux ] || { sync; sleep 2; sync; }`
+
 func checkBadScriptDrainsNothing(t *testing.T, c cluster) {
 	plain, kept := c.submit(t, "-t 1-24 -N bad -b y 'exit 5'"), c.submit(t, "-r y -N bad2 -b y 'exit 5'")
 	c.roundsUntil(t, `qstat -u '*' | awk 'NR > 2 { printf "[%s %s]", $1, $5 } END { print "." }' | sed 's/^/:/'`, ":["+kept+" Eqw].")
@@ -89,7 +92,7 @@ func checkLoss(t *testing.T, c cluster, rerunnable, other, cause string) {
 // checkNodeThatIsOff also boots the node while the rerun goes on, which what its disk remembers must not disturb.
 func checkNodeThatIsOff(t *testing.T, c cluster) {
 	jobs := startOnSecondNode(t, c, "-r y", "-r n")
-	c.On("r01n02").Sh(t, "[ \"$(uname)\" = Linux ] || { sync; sleep 2; sync; }")
+	c.On("r01n02").Sh(t, flushDisk)
 	c.user(t, ": >stall/r01n01")
 	c.machine(t, "r01n02", "machine off $id")
 	c.roundsUntil(t, "ls stalled", jobs[0]+".r01n01")
@@ -104,7 +107,7 @@ func checkNodeThatIsOff(t *testing.T, c cluster) {
 // checkNodeThatRestarts makes no round while the node is down, as after a power cut that takes the head too.
 func checkNodeThatRestarts(t *testing.T, c cluster) {
 	jobs := startOnSecondNode(t, c, "-r y", "-r n")
-	c.On("r01n02").Sh(t, "[ \"$(uname)\" = Linux ] || { sync; sleep 2; sync; }")
+	c.On("r01n02").Sh(t, flushDisk)
 	c.Sh(t, "muster drain r01n02")
 	c.machine(t, "r01n02", "machine off $id; sleep 2; machine on $id")
 	c.user(t, "rm stall/*")

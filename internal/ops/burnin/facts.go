@@ -88,7 +88,7 @@ func (p *pass) prepare(ctx context.Context, r *run) error {
 		if err != nil {
 			return err
 		}
-		outputs, err := p.onNodes(ctx, free, prepareScript, outputDir, sge.BurnInUser, tmpDir)
+		outputs, err := p.onNodes(ctx, free, prepareScript, outputDir, sge.TestUser, tmpDir)
 		if err != nil || ctx.Err() != nil {
 			return err
 		}

@@ -92,7 +92,7 @@ func (p *pass) queued() map[string]sge.Job {
 		all = append(all, host.Jobs...)
 	}
 	for _, job := range all {
-		if job.Owner == sge.BurnInUser && strings.HasPrefix(job.Name, jobPrefix) {
+		if job.Owner == sge.TestUser && strings.HasPrefix(job.Name, jobPrefix) {
 			ours[job.Name] = job
 		}
 	}

@@ -5,13 +5,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"muster/internal/service"
@@ -25,8 +22,6 @@ type Queue struct {
 	Name string // also that of its access list, and of the job
 	Dir  string // for a passing file
 }
-
-const owner = "nobody" // the scheduler refuses root's jobs
 
 // DefaultScript must be able to write where jobs do.
 const DefaultScript = `uname -a >"$TMPDIR/canary"`
@@ -54,7 +49,7 @@ func (q Queue) Make(ctx context.Context, node string) error {
 	if err := os.WriteFile(file, []byte(queue.String()), 0o644); err != nil {
 		return err
 	}
-	_, _ = cell.Run(ctx, "qconf", "-au", owner, q.Name) // fails if it is there already; else the next call says why
+	_, _ = cell.Run(ctx, "qconf", "-au", sge.TestUser, q.Name) // fails if it is there already; else the next call says why
 	_, err = cell.Run(ctx, "qconf", "-Aq", file)
 	return err
 }
@@ -73,7 +68,7 @@ func (q Queue) Remove(ctx context.Context) error {
 			jobs = append(jobs, host.Jobs...)
 		}
 		for _, job := range jobs {
-			if job.Name == q.Name && job.Owner == owner {
+			if job.Name == q.Name && job.Owner == sge.TestUser {
 				_, _ = cell.Run(ctx, "qdel", "-f", strconv.Itoa(job.ID)) // it may just have ended
 			}
 		}
@@ -88,23 +83,13 @@ func (q Queue) Remove(ctx context.Context) error {
 
 // Run submits the script and waits for it.
 func (q Queue) Run(ctx context.Context, script string, limit time.Duration) error {
-	account, err := user.Lookup(owner)
-	if err != nil {
-		return err
-	}
-	uid, _ := strconv.ParseUint(account.Uid, 10, 32)
-	gid, _ := strconv.ParseUint(account.Gid, 10, 32)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	qsub := exec.CommandContext(ctx, "qsub", "-sync", "y", "-N", q.Name, "-q", q.Name, "-S", "/bin/sh", "-wd", "/", "-o", "/dev/null", "-j", "y")
-	qsub.Stdin, qsub.Dir = strings.NewReader(script+"\n"), "/"
-	qsub.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=/", "SGE_ROOT=" + q.Site.Platform.SGERoot, "SGE_CELL=default"}
-	qsub.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}
-	said, err := qsub.CombinedOutput()
+	said, err := sge.CellOf(q.Site).SubmitTest(ctx, script+"\n", "-sync", "y", "-N", q.Name, "-q", q.Name)
 	if err == nil {
 		return nil
 	} else if ctx.Err() != nil {
 		return fmt.Errorf("its job did not end within %s", limit)
 	}
-	return fmt.Errorf("its job failed (%w): %s", err, strings.Join(strings.Fields(string(said)), " "))
+	return fmt.Errorf("its job failed (%w): %s", err, said)
 }

@@ -25,7 +25,7 @@ type finding struct {
 
 func (f finding) isUp() bool { return !f.booted.IsZero() }
 
-func (f finding) has(job sge.Job) bool { return f.hasNumber(job.Number()) }
+func (f finding) has(job sge.Job) bool { return f.hasNumber(job.Spec()) }
 
 func (f finding) hasNumber(number string) bool { return f.active[number] || f.active[number+".1"] }
 

@@ -34,9 +34,9 @@ func (s step) settle(ctx context.Context, losses []loss) error {
 	var ids []int
 	var numbers []string
 	for _, l := range losses {
-		ids, numbers = append(ids, l.ID), append(numbers, l.Number())
+		ids, numbers = append(ids, l.ID), append(numbers, l.Spec())
 		if s.DryRun {
-			s.Say(fmt.Sprintf("%s: %s: job %s would be requeued or ended, since the node %s", l.node, health.LostJobs, l.Number(), l.cause))
+			s.Say(fmt.Sprintf("%s: %s: job %s would be requeued or ended, since the node %s", l.node, health.LostJobs, l.Spec(), l.cause))
 		}
 	}
 	if s.DryRun {
@@ -58,13 +58,13 @@ func (s step) settle(ctx context.Context, losses []loss) error {
 	for _, number := range refused {
 		outcomes[number] = ended
 	}
-	losses = slices.DeleteFunc(losses, func(l loss) bool { return outcomes[l.Number()] == untouched })
+	losses = slices.DeleteFunc(losses, func(l loss) bool { return outcomes[l.Spec()] == untouched })
 	// The note comes first, so that no job is seen to have been deleted by root.
 	if fault := s.note(losses, outcomes); fault != nil {
 		return errors.Join(err, fault)
 	}
 	if fault := s.cell.OnJobs(ctx, refused, "qdel", "-f"); fault != nil {
-		err, losses = errors.Join(err, fault), slices.DeleteFunc(losses, func(l loss) bool { return outcomes[l.Number()] == ended })
+		err, losses = errors.Join(err, fault), slices.DeleteFunc(losses, func(l loss) bool { return outcomes[l.Spec()] == ended })
 	}
 	return errors.Join(err, s.tellAdmin(losses, outcomes), s.tellOwners(losses, outcomes, addresses))
 }
@@ -86,10 +86,10 @@ func (s step) placeHolds(ctx context.Context, losses []loss) (map[string]outcome
 	repeaters := map[string]outcome{}
 	for _, l := range losses {
 		if l.lingers {
-			s.Held[l.Number()], lingering = l.Nodes[0], append(lingering, l.Number())
+			s.Held[l.Spec()], lingering = l.Nodes[0], append(lingering, l.Spec())
 		}
 		if counts[fmt.Sprint(l.ID, ".", l.task())]+1 >= mostLosses {
-			repeaters[l.Number()] = requeuedOnHold
+			repeaters[l.Spec()] = requeuedOnHold
 		}
 	}
 	if err := s.save(); err != nil {
@@ -103,7 +103,7 @@ func (s step) note(losses []loss, outcomes map[string]outcome) error {
 	var events []accounting.Event
 	for _, l := range losses {
 		kind := accounting.LostAndRequeued
-		if outcomes[l.Number()] == ended {
+		if outcomes[l.Spec()] == ended {
 			kind = accounting.LostAndEnded
 		}
 		events = append(events, accounting.Event{Kind: kind, Time: s.Now.Unix(), ID: l.ID, Tasks: l.task(), Text: l.node + " " + l.cause})
@@ -125,8 +125,8 @@ func (s step) tellAdmin(losses []loss, outcomes map[string]outcome) (err error) 
 		}
 		numbers := map[bool][]string{}
 		for _, l := range own {
-			isEnded := outcomes[l.Number()] == ended
-			numbers[isEnded] = append(numbers[isEnded], l.Number())
+			isEnded := outcomes[l.Spec()] == ended
+			numbers[isEnded] = append(numbers[isEnded], l.Spec())
 		}
 		text := "it " + own[0].cause + listed("; requeued ", numbers[false]) + listed("; ended ", numbers[true])
 		err = errors.Join(err, s.Record([]*racks.Node{node.Node}, health.LostJobs, text))
@@ -168,9 +168,9 @@ func (s step) tellOwners(losses []loss, outcomes map[string]outcome, addresses m
 		if _, host, _ := strings.Cut(address, "@"); !racks.IsPlainAddress(address) || !strings.Contains(host, ".") || strings.HasSuffix(host, "."+s.Site.Network.Domain) {
 			address = l.Owner
 		}
-		text := fmt.Sprintf("Job %s (%s) was lost when %s %s.\n%s", l.Number(), l.Name, l.node, l.cause, sequels[outcomes[l.Number()]])
+		text := fmt.Sprintf("Job %s (%s) was lost when %s %s.\n%s", l.Spec(), l.Name, l.node, l.cause, sequels[outcomes[l.Spec()]])
 		// qmaster waits for the node to report its old part gone, which one that has forgotten the job never does.
-		if l.lingers && outcomes[l.Number()] != ended {
+		if l.lingers && outcomes[l.Spec()] != ended {
 			text += fmt.Sprintf("\nThe scheduler will not put it on %s again. If it cannot do without that node, copy it with qresub and delete it.", l.node)
 		}
 		s.TellUser(address, text)
