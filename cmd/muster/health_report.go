@@ -76,7 +76,7 @@ func healthReportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report [SET...]",
 		Short: "Show which hardware groups are wearing out",
-		Long: `Count the nodes of each group that lost a disk or memory, went down or had a new board.
+		Long: `Count the nodes of each group that lost a disk or memory, had SMART or machine-check faults, went down or had a new board.
 A group is marked if that is more than before, or more than among the other nodes, beyond chance.`,
 		Example:           "  muster health report --by model --days 180",
 		ValidArgsFunction: completeNodes,
@@ -88,8 +88,8 @@ A group is marked if that is more than before, or more than among the other node
 			if err != nil {
 				return err
 			}
-			if by = racks.ColumnName(by); !slices.Contains(site.Columns, by) {
-				return fmt.Errorf("%s has no column %q; it has %s", racks.NodesFile, by, strings.Join(site.Columns, ", "))
+			if by, err = knownColumn(site, by); err != nil {
+				return err
 			}
 			records, err := health.ReadRecords(site)
 			if err != nil {
@@ -108,14 +108,27 @@ A group is marked if that is more than before, or more than among the other node
 	return command
 }
 
+// knownColumn reads the value of --by.
+func knownColumn(site *racks.Site, typed string) (string, error) {
+	column := site.SpellColumn(typed)
+	if !slices.Contains(site.Columns, column) {
+		return "", fmt.Errorf("%s has no column %q; it has %s", racks.NodesFile, column, strings.Join(site.Columns, ", "))
+	}
+	return column, nil
+}
+
 func wearRows(column string, report []health.Wear) [][]string {
-	rows := [][]string{slices.Concat([]string{column, "nodes", "failed", "before"}, health.HardwareKinds, []string{"verdict"})}
+	// These have a column only when some node has had them.
+	kinds := slices.DeleteFunc(slices.Clone(health.HardwareKinds), func(kind string) bool {
+		return (kind == "smart" || kind == "mca") && !slices.ContainsFunc(report, func(wear health.Wear) bool { return wear.Kinds[kind] > 0 })
+	})
+	rows := [][]string{slices.Concat([]string{column, "nodes", "failed", "before"}, kinds, []string{"verdict"})}
 	for i, heading := range rows[0] {
 		rows[0][i] = strings.ToUpper(heading)
 	}
 	for _, wear := range report {
 		row := []string{wear.Group, strconv.Itoa(wear.Nodes), strconv.Itoa(wear.Failed), strconv.Itoa(wear.FailedBefore)}
-		for _, kind := range health.HardwareKinds {
+		for _, kind := range kinds {
 			row = append(row, strconv.Itoa(wear.Kinds[kind]))
 		}
 		verdict := ""

@@ -10,7 +10,7 @@ import (
 )
 
 // HardwareKinds are the events that count against hardware. A full disk or a lost mount is no fault of the machine's.
-var HardwareKinds = []string{"disk", "memory", Down, Swap}
+var HardwareKinds = []string{"disk", "memory", Down, Swap, "smart", "mca"}
 
 const (
 	// minFailed keeps one or two bad machines from condemning their batch.
