@@ -22,7 +22,7 @@ func describe(site *racks.Site) []byte {
 		queue = slices.DeleteFunc(withSlots(queue, groups), func(line attribute) bool { return line.value == "" })
 		out = fmt.Appendf(out, "\n# qconf -sq\n%s%s", queue, queuePolicy(site))
 	}
-	complexes := complexPolicy(site)
+	complexes := allComplexes(site)
 	for _, name := range site.ResourceNames() {
 		complexes = append(complexes, attribute{name, name + " " + countedResource})
 	}

@@ -56,7 +56,7 @@ func (s *syncer) once(kind, name, value string, set func() error) error {
 }
 
 func (s *syncer) tuneComplexes(ctx context.Context, _ map[string][]string) error {
-	settings := s.unapplied("complex", complexPolicy(s.site))
+	settings := s.unapplied("complex", allComplexes(s.site))
 	if len(settings) == 0 {
 		return nil
 	}

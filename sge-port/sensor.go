@@ -43,7 +43,8 @@ func (c Cell) hostResources(ctx context.Context, names ...string) (map[string]re
 			Values resources `xml:"resourcevalue"`
 		} `xml:"host"`
 	}
-	if err := xml.Unmarshal([]byte(out), &document); err != nil {
+	// qhost misspells this entity.
+	if err := xml.Unmarshal([]byte(strings.ReplaceAll(out, "%lt;", "&lt;")), &document); err != nil {
 		return nil, fmt.Errorf("qmaster does not answer: qhost: %w", err)
 	}
 	hosts := make(map[string]resources, len(document.Hosts))

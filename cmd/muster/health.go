@@ -11,7 +11,7 @@ func init() { register(healthCommand) }
 
 func healthCommand() *cobra.Command {
 	return parent("health", "Show and keep the nodes' record of failures",
-		healthHistoryCommand(), healthReportCommand(), healthSurveyCommand(), healthAcceptCommand(), healthSchedulerCommand())
+		healthHistoryCommand(), healthReportCommand(), healthSurveyCommand(), healthChecksCommand(), healthAcceptCommand(), healthSchedulerCommand())
 }
 
 func healthSurveyCommand() *cobra.Command {

@@ -86,7 +86,7 @@ func listBehind(ctx context.Context, site *racks.Site, nodes []*racks.Node, asJS
 }
 
 func warnOfOverlays(site *racks.Site) {
-	for _, warning := range nodeconf.Warnings(site) {
+	for _, warning := range append(nodeconf.Warnings(site), site.CheckWarnings()...) {
 		note("warning: %s", warning)
 	}
 }

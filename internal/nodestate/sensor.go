@@ -12,11 +12,11 @@ type Sensor sge.Reading
 
 // Fault is one thing that a sensor finds.
 type Fault struct {
-	Kind string // one of racks.FaultKinds
+	Kind string // one of racks.FaultKinds, or that of one of the site's checks
 	Text string
 }
 
-var faultPattern = regexp.MustCompile(`\[([a-z]+)\] ([^[]*)`)
+var faultPattern = regexp.MustCompile(`\[([a-z]+(?::[a-z0-9_-]+)?)\] ([^[]*)`)
 
 // EachFault splits Faults.
 func (s Sensor) EachFault() (faults []Fault) {

@@ -34,7 +34,7 @@ func render(site *racks.Site) service.Service {
 		}
 	}
 	plugin := site.State.Libexec("check_health")
-	return service.Service{
+	rendered := service.Service{
 		Files: []service.File{script("check_health.sh", plugin), {Path: site.State.Health("images"), Data: images}},
 		Sync: func(_ context.Context, dryRun bool, report func(string)) error {
 			if dryRun {
@@ -44,7 +44,10 @@ func render(site *racks.Site) service.Service {
 		},
 		NodeFiles: []service.File{
 			script("node/sensor", service.HealthSensor),
-			script("node/probe", path.Join(path.Dir(service.HealthSensor), "probe")),
+			script("node/probe", onNode("probe")),
+			script("node/run-check", onNode("run-check")),
+			script("node/smart", onNode("smart")),
+			script("node/mca", onNode("mca")),
 			script("node/configure.sh", "/etc/muster/configure.d/health.sh"),
 		},
 		NodeSettings: func(profile *racks.Profile) map[string]string { return nodeSettings(site.Health, profile) },
@@ -53,7 +56,12 @@ func render(site *racks.Site) service.Service {
 			{Name: "health", Command: fmt.Sprintf("/bin/sh %s %s $HOSTNAME$", plugin, recordPath(site, verdictsFile)), Only: (*racks.Node).RunsJobs},
 		},
 	}
+	addChecks(&rendered, site)
+	return rendered
 }
+
+// onNode gives the path of a file beside the sensor.
+func onNode(name string) string { return path.Join(path.Dir(service.HealthSensor), name) }
 
 func nodeSettings(health racks.Health, profile *racks.Profile) map[string]string {
 	diskless := "NO"
@@ -61,8 +69,9 @@ func nodeSettings(health racks.Health, profile *racks.Profile) map[string]string
 		diskless = "YES"
 	}
 	return map[string]string{
-		"muster_health_diskless":     diskless,
-		"muster_health_full_percent": strconv.Itoa(health.FullPercent),
-		"muster_health_ignore":       strings.Join(health.Ignore, " "),
+		"muster_health_corrected_per_day": strconv.Itoa(health.CorrectedPerDay),
+		"muster_health_diskless":          diskless,
+		"muster_health_full_percent":      strconv.Itoa(health.FullPercent),
+		"muster_health_ignore":            strings.Join(health.Ignore, " "),
 	}
 }

@@ -97,6 +97,13 @@ var nodeRules = map[string][]rule{
 		fault(`network`, `(\S+) has no link`, "its card on the network ${1} has no link", "Check that card's cable and switch port."),
 		fault(`network`, `([^ :]+): ?([^[]*?)`, "it could not join the network ${1} (${2})",
 			"Check that network's interface in cluster.toml. Then run `muster push {host}`, and `service muster_networks start` on the node."),
+		fault(`smart`, `([^[]+?)`, "by its own account, the disk ${1}", "Replace the disk. If an NVMe disk is only too hot, cool it. To run on with it, add smart to health.ignore in cluster.toml."),
+		fault(`mca`, `an uncorrected error on ([^[]+?)`, "its hardware had an error that it could not correct (${1})",
+			"Read the lines with MCA in its log, replace the memory module or processor, and reboot it."),
+		fault(`mca`, `(\S+) corrected errors in a day`, "its hardware has corrected ${1} errors in a day",
+			"Read the lines with MCA in its log, and replace the memory module. health.corrected_per_day in cluster.toml is the limit."),
+		fault(`check:(\S+)`, `([^[]+?)`, "the site's check ${1} fails (${2})", "Fix what it names. The node takes jobs again once /etc/muster/health/checks/${1} passes there."),
+		when(`the check (\S+) has not ended yet`, "{host} takes no jobs until the site's check ${1} has run there.", "Wait a minute."),
 		fault(`sensor`, `the probe does not answer`, "its health check hangs", "Run `sh /etc/muster/health/probe` on the node to see where. It may need a reboot."),
 	},
 }
@@ -142,6 +149,9 @@ var headRules = map[string][]rule{
 		when(`the site has no scheduler`, "Nagios still surveys the nodes' health, but the site no longer runs a scheduler.", "Run `muster apply`."),
 		when(`records\.json|off\.json`, "The survey cannot read or write its records, so new faults may go unnoticed.",
 			"`muster health survey` names the file. Restore it with `muster backup restore`.")),
+	"checks": runningMuster(qmasterIsHung, qmasterIsDown,
+		when(`Failing, but only as a warning: (\S+ on [^. ]+)`, "The site's check ${1} fails, and does not keep jobs away: it is new, fails on too many nodes, or is set only to warn.",
+			"`muster health checks` gives the messages. Fix the script, or what the nodes have in common.")),
 	"auto": runningMuster(
 		when(`no round has run since (.*)`, "muster's automatic steps have not run since ${1}.",
 			"See that cron is installed and running on the head. `muster auto run` makes a round by hand."),

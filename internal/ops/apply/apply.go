@@ -78,6 +78,7 @@ func Apply(ctx context.Context, dir string, options Options) (changed bool, err 
 	r.warn(service.LoaderWarnings(site))
 	r.warn(accounts.Warnings(site))
 	r.warn(nodeconf.Warnings(site))
+	r.warn(site.CheckWarnings())
 	if err := accounts.CheckUsers(ctx, site); err != nil {
 		return false, err
 	}

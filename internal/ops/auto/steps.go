@@ -6,6 +6,7 @@ import (
 	"muster/internal/ops/auto/repair"
 	"muster/internal/ops/auto/round"
 	"muster/internal/ops/burnin"
+	"muster/internal/ops/checks"
 	"muster/internal/ops/maintenance"
 )
 
@@ -20,4 +21,5 @@ var steps = []struct {
 	{"black holes", blackhole.Step},
 	{"burn-in", burnin.Step},
 	{"maintenance", maintenance.Step},
+	{"checks", checks.Step},
 }

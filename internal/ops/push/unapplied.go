@@ -19,7 +19,7 @@ func CheckApplied(site *racks.Site) error {
 		return err
 	}
 	plan := services.Render(site, keys)
-	if err := plan.Unrendered["overlays"]; err != nil {
+	if err := errors.Join(plan.Unrendered["overlays"], plan.Unrendered[racks.ChecksDir]); err != nil {
 		return err
 	}
 	for _, step := range plan.Steps {

@@ -13,11 +13,11 @@ import (
 	"muster/racks"
 )
 
-// overlayPrints gives a fingerprint of each overlay file, by its path in the site. apply reports one that cannot be read.
+// overlayPrints gives a fingerprint of each overlay file and check, by its path in the site. apply reports one that cannot be read.
 func overlayPrints(site *racks.Site) map[string]string {
 	prints, inherited := map[string]string{}, map[string]string{}
 	keeper, _ := os.Stat(site.Dir)
-	_ = filepath.WalkDir(filepath.Join(site.Dir, racks.OverlaysDir), func(path string, _ fs.DirEntry, _ error) error {
+	visit := func(path string, _ fs.DirEntry, _ error) error {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil
@@ -32,7 +32,9 @@ func overlayPrints(site *racks.Site) map[string]string {
 		}
 		prints[strings.ToValidUTF8(strings.TrimPrefix(path, site.Dir+"/"), "?")] = fmt.Sprintf("%o %x", info.Mode().Perm(), sum.Sum(nil)) + inherited[path]
 		return nil
-	})
+	}
+	_ = filepath.WalkDir(filepath.Join(site.Dir, racks.OverlaysDir), visit)
+	_ = filepath.WalkDir(filepath.Join(site.Dir, racks.ChecksDir), visit)
 	return prints
 }
 

@@ -16,3 +16,4 @@ fi
 health_memory=$(health_value records/memory)
 case $health_memory in '' | 0* | *[!0-9]*) health_memory=0 ;; esac
 echo "known_memory=$health_memory" >/etc/muster/health/known
+[ ! -f "$conf/health/rulings" ] || print_file "$conf/health/rulings" >/etc/muster/health/rulings || :
