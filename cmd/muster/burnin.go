@@ -7,7 +7,6 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -96,9 +95,9 @@ func burnInOptions(command *cobra.Command, site *racks.Site, given racks.BurnInO
 	return options
 }
 
-// runBurnIn leaves SIGHUP to end muster, since a lost terminal is no reason to lose hours of tests.
+// runBurnIn lets other signals just end muster, since a lost terminal or the head's reboot is no reason to lose hours of tests.
 func runBurnIn(ctx context.Context, site *racks.Site, nodes []*racks.Node, options racks.BurnInOptions, wait time.Duration) error {
-	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	interrupted, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	started, err := burnin.Start(ctx, site, nodes, options, wait)
 	if err != nil {

@@ -116,14 +116,15 @@ test_network() {
 		end_with figure 0
 	fi
 	# The other end's job may start later.
+	started=$(date +%s)
 	until netpipe -h "$server"; do
-		grep -q 'Cannot Connect' netpipe.log && [ $(($(date +%s) - started)) -lt 120 ] ||
+		if ! grep -q 'Cannot Connect' netpipe.log || [ $(($(date +%s) - started)) -ge 120 ]; then
 			end_with "failed NetPIPE: $(tail -n 1 netpipe.log)"
+		fi
 		sleep 1
 	done
 	end_with figure "$(awk '{ rate = $1 / $3 / 1e6 } END { print rate }' netpipe.out)"
 }
 
-started=$(date +%s)
 cd "$TMPDIR" || end_with "untested it has no TMPDIR"
 "test_$test"
