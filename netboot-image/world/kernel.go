@@ -67,7 +67,9 @@ func inLoadersOrder(kernel []byte) ([]byte, error) {
 		return nil, err
 	}
 	errCutShort := errors.New("it is cut short")
-	holds := func(offset, size uint64) bool { return offset <= uint64(len(kernel)) && size <= uint64(len(kernel))-offset }
+	holds := func(offset, size uint64) bool {
+		return offset <= uint64(len(kernel)) && size <= uint64(len(kernel))-offset
+	}
 
 	end := header.Phoff + uint64(header.Phnum)*uint64(header.Phentsize)
 	for _, segment := range file.Progs {

@@ -31,7 +31,7 @@ boot() {
 machine off $id
 for image in ${IMAGES:=plain uncompressed muster}; do
 	[ -d "/run/lab/machines/head/var/lib/muster/images/$image" ] ||
-		on_head muster image build $image --sets /run/lab/sets -c "/run/lab/bench/$image.conf" 2>/dev/null
+		on_head muster image build "$image" --sets /run/lab/sets -c "/run/lab/bench/$image.conf" 2>/dev/null
 done
 
 for firmware in ${FIRMWARES:-bios uefi}; do
