@@ -16,6 +16,8 @@ var (
 	scriptChecks string
 	//go:embed verify-job.sh
 	verifyScript string
+	//go:embed note-submission.sh
+	noteSubmission string
 )
 
 // jobVerifier gives the script with the site's values.
