@@ -1,6 +1,7 @@
 package jail_test
 
 import (
+	_ "embed"
 	"fmt"
 	"strings"
 	"testing"
@@ -12,6 +13,9 @@ import (
 
 // leftovers prints "none" once no job has a jail, mount, limit or private directory on the node.
 const leftovers = `{ jls name; mount -p; rctl; ls /tmp /var/run/job-jails; } | grep 'job[0-9]*_[0-9]' || echo none`
+
+//go:embed testdata/both-ways.sh
+var bothWays string
 
 // runJob submits a script and gives its output once it has ended.
 func runJob(t *testing.T, user labtest.Shell, options, script string, wants ...string) string {
@@ -69,6 +73,15 @@ func TestFreeBSDJobJails(t *testing.T) {
 		l.Is(t, "qacct -j "+job+` | awk '$1 == "exit_status" || ($1 == "failed" && $2 != 0 && $2 != 100) { print $1, $2 }' | sort -u`, "exit_status 137")
 		node.Eventually(t, leftovers, "none")
 		runJob(t, demo, onNode, "echo the node takes jobs", "the node takes jobs")
+	})
+
+	t.Run("the package's program beside the scripts for older images", func(t *testing.T) {
+		if !l.ImageHas("usr/local/sge/utilbin/fbsd-amd64/job-jail") {
+			t.Skip("the lab's image has a gridengine older than 8.1.9_4; run `make packages` first")
+		}
+		node.Sh(t, bothWays, "vmemoryuse:deny="+fmt.Sprint(2*(200+64)<<20), "memoryuse:sigkill="+fmt.Sprint(2*(50+16)<<20), "the jails are alike",
+			"new joins old", "old joins new", "status 7 7: job-shepherd: cannot make jail job0_7_all_q: mount /tmp/0.7.missing: No such file")
+		node.Eventually(t, leftovers, "none")
 	})
 
 	t.Run("parallel tasks", func(t *testing.T) {

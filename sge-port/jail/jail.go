@@ -1,5 +1,6 @@
 // Package jail holds the scripts that run each Grid Engine job in a FreeBSD
-// jail of its own. On other systems they just run the job.
+// jail of its own. On other systems they just run the job. Where the image has
+// the gridengine package's job-jail program, they leave the jail to that.
 package jail
 
 import (

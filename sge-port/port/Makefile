@@ -1,6 +1,6 @@
 PORTNAME=	gridengine
 DISTVERSION=	8.1.9
-PORTREVISION=	3
+PORTREVISION=	4
 CATEGORIES=	sysutils parallel
 MASTER_SITES=	DEBIAN
 DISTNAME=	${PORTNAME}_${DISTVERSION}+dfsg.orig
@@ -69,12 +69,16 @@ post-patch:
 	${TOUCH} ${BUILD_WRKSRC}/sge_config.h \
 		${WRKSRC}/source/libs/spool/flatfile/sge_spooling_flatfile_scanner.c
 
+post-build:
+	${CC} ${CFLAGS} -Wall -Wextra -o ${BUILD_WRKSRC}/job-jail \
+		${FILESDIR}/job-jail.c ${FILESDIR}/jail-plan.c ${LDFLAGS} -ljail
+
 do-install:
 	${MKDIR} ${STAGED_ROOT}/bin/${SGE_ARCH} ${STAGED_ROOT}/utilbin/${SGE_ARCH} \
 		${STAGED_ROOT}/util/resources
 	cd ${BUILD_WRKSRC} && \
 		${INSTALL_PROGRAM} ${CLIENTS} ${DAEMONS} ${STAGED_ROOT}/bin/${SGE_ARCH} && \
-		${INSTALL_PROGRAM} ${UTILITIES} ${STAGED_ROOT}/utilbin/${SGE_ARCH}
+		${INSTALL_PROGRAM} ${UTILITIES} job-jail ${STAGED_ROOT}/utilbin/${SGE_ARCH}
 .for client link in ${CLIENT_LINKS}
 	${LN} -s ${client} ${STAGED_ROOT}/bin/${SGE_ARCH}/${link}
 .endfor
