@@ -1,5 +1,5 @@
 #!/bin/sh
-# List and fold a site's nodes, beside ClusterShell's nodeset on the same names.
+# Fold a site's nodes, beside ClusterShell's nodeset on the same names.
 # NODES sets the site's size, and ROUNDS how many runs are averaged.
 set -eu
 
@@ -38,9 +38,7 @@ awk -v nodes="$nodes" 'BEGIN {
 }' >"$MUSTER_SITE/nodes.csv"
 bin/muster nodes >"$work/all"
 bin/muster nodes '@all!@down' >"$work/most"
-folded=$(bin/muster nodes --fold)
 
 printf '%-36s %10s %11s %10s\n' "$nodes nodes, mean of $rounds runs" "muster ms" "nodeset ms" "speed"
-compare "list a folded set" "bin/muster nodes '$folded'" "nodeset -e -S '\n' '$folded'"
 compare "fold every node" "bin/muster nodes --fold" "nodeset -f <'$work/all'"
 compare "fold with scattered gaps" "bin/muster nodes --fold '@all!@down'" "nodeset -f <'$work/most'"
