@@ -32,9 +32,9 @@ wait_for_removal() {
 
 # Each describes its jail, has a task of the other kind join it, and is then killed.
 for pair in old:new new:old; do
-	first=${pair%:*} second=${pair#*:}
+	export work first="${pair%:*}" second="${pair#*:}"
 	# shellcheck disable=SC2016 # for the shepherds
-	first=$first second=$second work=$work start "$first" /tmp/0.7/all.q '
+	start "$first" /tmp/0.7/all.q '
 		{
 			jls -n -j $SGE_JOB_JID; rctl jail:job0_7_all_q | sort; cpuset -g -j $SGE_JOB_JID; mount -p | grep job0_7_all_q/root
 			cat /var/run/job-jails/job0_7_all_q/cpus; jexec $SGE_JOB_JID find /tmp /var/tmp -exec stat -f "%N %Sp %Su" {} +
