@@ -24,7 +24,7 @@ func powerCommand() *cobra.Command {
 		switchCommand("on", "Power nodes on, a few of each circuit at a time", boot.On),
 		switchCommand("off", "Cut the power of nodes, which then raise no alarms", boot.Off),
 		switchCommand("cycle", "Cut the power of nodes and start them again", boot.Cycle),
-		powerStatusCommand(), powerPXECommand(), powerIdentifyCommand(), powerRecheckCommand(), powerPasswordCommand())
+		powerStatusCommand(), powerPXECommand(), powerIdentifyCommand(), powerRecheckCommand(), powerPasswordCommand(), powerSavedCommand())
 }
 
 // bootFlags are the flags of a command that waits for boots.

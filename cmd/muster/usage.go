@@ -36,10 +36,8 @@ It reads the accounting file and its rotated copies, and skips damaged lines wit
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return options.run() },
 	}
+	options.addRangeFlags(command)
 	flags := command.Flags()
-	flags.StringVar(&options.month, "month", "", "the month, as `YYYY-MM` (default this one)")
-	flags.StringVar(&options.from, "from", "", "the first `DATE`, as YYYY-MM-DD")
-	flags.StringVar(&options.to, "to", "", "the last `DATE`, which is included")
 	flags.StringVar(&options.by, "by", "user", "a row for each user, project or queue")
 	flags.StringVar(&options.query.Owner, "user", "", "only the jobs of this `USER`")
 	flags.StringVar(&options.query.Project, "project", "", "only the jobs of this `PROJECT`")
@@ -47,9 +45,16 @@ It reads the accounting file and its rotated copies, and skips damaged lines wit
 	flags.BoolVar(&options.asCSV, "csv", false, "print CSV")
 	flags.BoolVar(&options.asJSON, "json", false, "print one object")
 	command.MarkFlagsMutuallyExclusive("csv", "json")
+	return command
+}
+
+func (o *usageOptions) addRangeFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&o.month, "month", "", "the month, as `YYYY-MM` (default this one)")
+	flags.StringVar(&o.from, "from", "", "the first `DATE`, as YYYY-MM-DD")
+	flags.StringVar(&o.to, "to", "", "the last `DATE`, which is included")
 	command.MarkFlagsMutuallyExclusive("month", "from")
 	command.MarkFlagsMutuallyExclusive("month", "to")
-	return command
 }
 
 func (o usageOptions) run() error {

@@ -174,6 +174,11 @@ func (s Switch) Off(ctx context.Context, nodes []*racks.Node) map[string]Reading
 	return s.turn(ctx, nodes, Off)
 }
 
+// OnAtOnce powers one of Waves, for a caller that paces them itself.
+func (s Switch) OnAtOnce(ctx context.Context, wave []*racks.Node) map[string]Reading {
+	return s.turn(ctx, wave, On)
+}
+
 // On powers the nodes in Waves. If started is not nil, it hears of each wave.
 func (s Switch) On(ctx context.Context, nodes []*racks.Node, started func(map[string]Reading)) map[string]Reading {
 	readings := make(map[string]Reading, len(nodes))
@@ -184,7 +189,7 @@ func (s Switch) On(ctx context.Context, nodes []*racks.Node, started func(map[st
 			case <-time.After(s.Site.Power.Stagger.Duration):
 			}
 		}
-		turned := s.turn(ctx, wave, On)
+		turned := s.OnAtOnce(ctx, wave)
 		maps.Copy(readings, turned)
 		if started != nil {
 			started(turned)

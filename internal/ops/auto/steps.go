@@ -8,6 +8,7 @@ import (
 	"muster/internal/ops/burnin"
 	"muster/internal/ops/checks"
 	"muster/internal/ops/maintenance"
+	"muster/internal/ops/powersave"
 )
 
 // steps run in this order. Each looks at the site's settings to see whether it is wanted.
@@ -22,4 +23,5 @@ var steps = []struct {
 	{"burn-in", burnin.Step},
 	{"maintenance", maintenance.Step},
 	{"checks", checks.Step},
+	{"power saving", powersave.Step},
 }

@@ -63,7 +63,7 @@ func (l *live) plan(ctx context.Context, image, set string) (*Progress, error) {
 		p.Nodes = append(p.Nodes, part)
 	}
 	if len(p.In(Waiting, Upgraded)) == 0 {
-		return nil, fmt.Errorf("no node of %s is up; `muster image use` sets what they boot", set)
+		return nil, fmt.Errorf("no node of %s is up; `muster image use` sets what they boot, and `muster power on --wait` starts one to try it on", set)
 	}
 	if len(pending) == 0 {
 		return p, nil
