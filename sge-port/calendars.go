@@ -138,7 +138,8 @@ func (s span) entries() (entries []string) {
 	firstWhole := ""
 	for from := s.from; from.Before(s.to); {
 		to := from.Add(24*time.Hour - sinceMidnight(from))
-		if _, change := from.ZoneBounds(); !change.IsZero() && change.Before(to) {
+		// The bound is zero for a zone that never changes, and may be behind on the last day of a leap year.
+		if _, change := from.ZoneBounds(); change.After(from) && change.Before(to) {
 			to = change
 		}
 		if s.to.Before(to) {

@@ -82,8 +82,9 @@ func warnOfJobs(ctx context.Context, site *racks.Site, w windows.Window) error {
 	if err != nil {
 		return fmt.Errorf("the window is added, but the running jobs are unknown: %w", err)
 	}
-	if left := time.Until(w.Start).Round(time.Minute); left > 0 && slices.ContainsFunc(w.Nodes, (*racks.Node).RunsJobs) {
-		note("warning: from now on, %s ahead, no job without -l h_rt starts on these nodes until the window ends; waiting now: %s with none", units.Span(left), units.Count(unlimited, "job"))
+	if time.Until(w.Start) > 0 && slices.ContainsFunc(w.Nodes, (*racks.Node).RunsJobs) {
+		note("warning: no job without -l h_rt starts on these nodes for the next %s, until the window ends; such jobs waiting now: %d",
+			units.Span(time.Until(w.End).Round(time.Minute)), unlimited)
 	}
 	if len(overlaps) > 0 {
 		note("warning: %s may still be running then, and will not be ended:", units.Count(len(overlaps), "job"))

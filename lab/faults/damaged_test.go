@@ -22,6 +22,7 @@ func checkDamagedState(t *testing.T, lab *labtest.Lab, everyDamage bool) {
 	lab.Sh(t, `muster image build tiny --sets $scratch/sets; muster drain r01n01; echo own | muster power password r01n01
 muster node set r01n01 bmc=10.5.249.1; cd $state; mkdir -p outage upgrade; echo /scratch >>images/tiny/mountpoints
 for file in groups.json logins.json; do [ -e $file ] || echo '{}' >$file; done
+echo '{"last_id":1,"windows":[]}' >windows.json
 echo '{"were_off":["r01n01"]}' >outage/outage.json
 echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","state":"waiting"}]}' >upgrade/progress.json`)
 
@@ -46,6 +47,8 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 			[]string{"health history", "health report", "health survey", "apply"}},
 		{"outage/outage.json", json(`{}`, `{"were_off":null}`, `{"were_off":[null]}`, `{"were_off":"x"}`, `{"were_off":[],"machines":{"a":{}}}`),
 			[]string{"outage start", "outage end"}},
+		{"windows.json", json(`{"last_id":1,"windows":[null]}`, `{"last_id":1,"windows":[{"id":1,"all":true}]}`, `{"windows":1}`),
+			[]string{"maintenance list", "maintenance add --at now --for 1h", "status", "apply"}},
 		{"upgrade/progress.json", json(`{}`, `{"image":"tiny","phase":"rolling"}`, `{"image":"tiny","phase":"rolling","nodes":[null]}`, `{"image":"tiny","phase":"rolling","nodes":[{}]}`, `{"image":1}`),
 			[]string{"upgrade --status", "upgrade --rollback", "upgrade tiny @all", "image use tiny r01n01"}},
 		{"scheduler.json", json(`{}`, `{"hosts":null,"groups":{},"values":{}}`, `{"hosts":{},"groups":{},"values":{},"drains":[{}]}`, `{"hosts":[]}`),

@@ -106,8 +106,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 	})
 	step("Nagios is silent about a node in a window", func(t *testing.T) {
 		window, _ := c.add(t, "--at now --for 1h @rack1")
-		c.Sh(t, "muster health survey")
-		c.On("r01n01").Sh(t, "kill $(cat /var/run/gridengine/execd.pid)")
+		c.Sh(t, "qconf -ke r01n01")
 		c.AwaitNagios(t, "r01n01", "execd", "0 OK - in maintenance")
 		c.AwaitNagios(t, "rack_1", "", "0 RACK OK - in maintenance")
 		c.Sh(t, "muster maintenance remove "+strconv.Itoa(window.ID))
