@@ -2,6 +2,7 @@ package maintenance_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +40,7 @@ func clusterOf(t *testing.T, l *labtest.Lab) cluster {
 func (c cluster) add(t *testing.T, arguments string) (added windows.Notice, said string) {
 	t.Helper()
 	said = c.Sh(t, "muster maintenance add --reason "+shellescape.Quote(awkwardReason)+" "+arguments)
-	id := said[strings.LastIndex(said, "\n")+1:]
+	id := regexp.MustCompile(`(?m)^[0-9]+$`).FindString(said)
 	t.Cleanup(func() { _, _ = c.Try("muster maintenance remove " + id) })
 	var listed []windows.Notice
 	if err := json.Unmarshal([]byte(c.Sh(t, "muster maintenance list --json")), &listed); err != nil {
@@ -113,7 +114,8 @@ func (c cluster) checkGap(t *testing.T) {
 // checkLiftsItself runs no round, so that only qmaster can end the window.
 func (c cluster) checkLiftsItself(t *testing.T, length string) {
 	job := c.demo.Sh(t, "echo 'date +%s >started' | qsub -terse -h -cwd -o /dev/null -j y -l h=r01n02,h_rt=60")
-	end := c.Sh(t, "muster maintenance add --at +2s --for "+length+" --reason brief r01n02 >/dev/null 2>&1; qalter -h U "+job+" >/dev/null; tail -n 1 $state/windows.addresses | cut -d ' ' -f 2")
+	c.Sh(t, "muster maintenance add --at +2s --for "+length+" --reason brief r01n02; cp $state/windows.addresses $scratch; qalter -h U "+job)
+	end := c.Sh(t, "cut -d ' ' -f 2 $scratch/windows.addresses")
 	c.demo.Eventually(t, "test -s started && echo done", "done")
 	c.demo.Sh(t, "test $(cat started) -ge $(("+end+" - 2))") // a node's clock may be that far off
 	if notice := c.demo.Sh(t, loginToSh); strings.Contains(notice, "brief") {

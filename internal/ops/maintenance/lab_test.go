@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"muster/internal/portal/portaltest"
+	"muster/lab"
 	"muster/lab/labtest"
 )
 
@@ -76,7 +77,7 @@ func TestWindows(t *testing.T) {
 
 func TestLongWindowsThroughChanges(t *testing.T) {
 	labtest.Long(t)
-	c, step := clusterOf(t, labtest.New(t, 2, "[services]\nnfs = false\ngmetad = false")), labtest.Steps(t)
+	c, step := clusterOf(t, labtest.Start(t, lab.Options{Nodes: 2, Wired: true, Settings: "[services]\nnfs = false\ngmetad = false"})), labtest.Steps(t)
 
 	step("new nodes and queues join a window, which outlasts a restart of qmaster", func(t *testing.T) {
 		c.add(t, "--at now --for 1h")
@@ -120,7 +121,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 		c.Eventually(t, "muster maintenance list", "no maintenance is planned")
 		c.Sh(t, "muster apply; muster power on --wait @all")
 		c.Is(t, closed+"; "+running+"; muster nodes --fold --state drained", "r01n[01-02]")
-		c.Sh(t, "muster outage end --wait")
+		c.Sh(t, "muster outage end")
 		c.awaitRunning(t, "waiting")
 		c.deleteJobs(t)
 	})
@@ -129,7 +130,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 		job := c.submit(t, "waiting", "")
 		c.Sh(t, "muster outage start")
 		c.demo.Sh(t, loginToSh, "Now: Maintenance of the whole cluster")
-		c.Sh(t, "muster outage end --wait")
+		c.Sh(t, "muster outage end")
 		c.waitsFor(t, job, window.End)
 		c.Sh(t, "muster maintenance remove "+strconv.Itoa(window.ID))
 		c.awaitRunning(t, "waiting")
