@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"muster/lab"
 	"muster/lab/labtest"
 )
@@ -68,11 +70,9 @@ func (c cluster) machine(t *testing.T, node, script string) {
 // roundsUntil makes rounds until the script prints that. A round that fails never lets it.
 func (c cluster) roundsUntil(t *testing.T, script, want string) {
 	t.Helper()
-	c.Eventually(t, "sleep 1; { muster auto run || : >$scratch/failed; } >>$scratch/rounds 2>&1; [ ! -e $scratch/failed ] || echo "+quote(want)+"; cd "+c.dir+"; "+script+" || [ -e $scratch/failed ]", want)
+	c.Eventually(t, "sleep 1; { muster auto run || : >$scratch/failed; } >>$scratch/rounds 2>&1; [ ! -e $scratch/failed ] || echo "+shellescape.Quote(want)+"; cd "+c.dir+"; "+script+" || [ -e $scratch/failed ]", want)
 	c.Sh(t, "[ ! -e $scratch/failed ] || { cat $scratch/rounds; false; }")
 }
-
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 const queueIsEmpty = `{ qstat -u '*' | grep . || echo the queue is empty; }`
 

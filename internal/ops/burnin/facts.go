@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"muster/internal/fanout"
+	"muster/internal/ops/drain"
 	"muster/racks"
 	sge "muster/sge-port"
 )
@@ -51,7 +52,7 @@ func fields(output string) map[string]string {
 	values := map[string]string{}
 	for line := range strings.Lines(output) {
 		word, value, _ := strings.Cut(strings.TrimSpace(line), " ")
-		values[word] = oneLine(value)
+		values[word] = drain.FitReason(value)
 	}
 	return values
 }
@@ -93,7 +94,7 @@ func (p *pass) prepare(ctx context.Context, r *run) error {
 			return err
 		}
 		for i, output := range outputs {
-			if free[i].Waits = "ssh: " + oneLine(fmt.Sprint(output.Err, " ", output.Stderr)); output.Status == fanout.OK {
+			if free[i].Waits = "ssh: " + drain.FitReason(fmt.Sprint(output.Err, " ", output.Stderr)); output.Status == fanout.OK {
 				free[i].readFacts(p.node(free[i]), fields(output.Stdout))
 			}
 		}

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"muster/internal/ops/burnin/newnodes"
+	"muster/internal/ops/drain"
 	"muster/racks"
 )
 
@@ -145,22 +145,16 @@ func holdAfter(before string, result Result, ranAll, tooMany bool) string {
 	case before == "" && (result.Verdict != Failed || tooMany), result.Verdict == Passed && ranAll:
 		return ""
 	case result.Verdict == Failed:
-		return oneLine("failed its burn-in: " + result.Cause)
+		return drain.FitReason("failed its burn-in: " + result.Cause)
 	case result.Verdict == Slow:
-		return oneLine("slow in its burn-in: " + result.Cause)
+		return drain.FitReason("slow in its burn-in: " + result.Cause)
 	case result.Verdict == Untested && (before == newnodes.Reason || strings.HasPrefix(before, untestedReason)):
-		return oneLine(untestedReason + result.Cause)
+		return drain.FitReason(untestedReason + result.Cause)
 	}
 	return before
 }
 
 const untestedReason = "new hardware, not fully tested: "
-
-// oneLine makes what a node printed fit for a hold's reason.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return fmt.Sprintf("%.200s", strings.Join(words, " "))
-}
 
 // Number writes a figure with three digits, or all those before its point.
 func Number(figure float64) string {

@@ -32,10 +32,7 @@ func CheckReason(reason string) error {
 }
 
 // FitReason makes a reason of any text.
-func FitReason(text string) string {
-	words := strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	return fmt.Sprintf("%.*s", maxReason, strings.Join(words, " "))
-}
+func FitReason(text string) string { return fmt.Sprintf("%.*s", maxReason, racks.OneLine(text)) }
 
 // Drain disables every queue on the nodes; running jobs go on. Doing it again only changes the holder's reason.
 func Drain(ctx context.Context, site *racks.Site, nodes []*racks.Node, holder, reason string) error {

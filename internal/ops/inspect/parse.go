@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
+
+	"muster/racks"
 )
 
 // Hardware is what a node says of itself. What its firmware does not tell is empty.
@@ -78,7 +79,7 @@ func parse(output string) (*Hardware, error) {
 
 // tidy makes firmware's text one line, or nothing if it is a placeholder.
 func tidy(text string) string {
-	text = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	text = racks.OneLine(text)
 	if placeholder.MatchString(text) {
 		return ""
 	}
