@@ -43,7 +43,7 @@ test-long: build packages
 # The tests of faults, with the counts that docs/reliability.md gives.
 faults: build
 	@$(NEED) test
-	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./lab/faults ./internal/ops/upgrade ./dhcp-tftp
+	$(ROOT) CGO_ENABLED=0 MUSTER_BINARY="$$PWD/bin/muster" MUSTER_FAULTS=full $(GO) test -v -count 1 -p 1 -timeout 2h ./lab/faults ./lab/unattended ./internal/ops/upgrade ./dhcp-tftp
 
 lint: build
 	@$(NEED) checks

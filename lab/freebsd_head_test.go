@@ -87,6 +87,8 @@ func checkFreeBSDHead(t *testing.T, l *labtest.Lab) {
 		l.Sh(t, "muster apply", "nothing")
 	})
 
+	t.Run("cron makes the rounds", func(t *testing.T) { l.Eventually(t, "muster auto status", "the last round ran at") })
+
 	t.Run("nodes take the time of a head that has no source of its own", func(t *testing.T) {
 		l.On(l.Nodes[1]).Eventually(t, "ntpq -np", "*"+lab.HeadAddress)
 		l.On(l.Nodes[0]).Sh(t, `service ntpd stop; right=$(date +%s); date $(date -v-1H +%Y%m%d%H%M.%S)

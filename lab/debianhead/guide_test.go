@@ -65,6 +65,7 @@ func TestDebianHeadGuide(t *testing.T) {
 		// However slow those were, these are over systemd's five starts in ten seconds.
 		h.Sh(t, "for n in $(seq 8); do systemctl restart munge; done; muster node remove r02n01\n"+allAnswer)
 	})
+	t.Run("cron makes the rounds", func(t *testing.T) { h.Eventually(t, "muster auto status", "the last round ran at") })
 	t.Run("the drop-ins arrive with no restart, as in an upgrade", func(t *testing.T) {
 		before := h.Sh(t, invocations, "nfs-ganesha", "gridengine-master")
 		h.Is(t, "rm /etc/systemd/system/*/muster.conf; systemctl daemon-reload; systemctl show --value --property Restart dnsmasq", "no")

@@ -63,7 +63,7 @@ func TestLongDamagedStateFiles(t *testing.T) {
 	l.Sh(t, "cp -a $private/secrets/bmc $scratch")
 	t.Cleanup(func() {
 		l.Sh(t, `rm -rf $state/outage/outage.json $state/upgrade/progress.json $state/images/tiny $private/secrets/bmc
-			cp -a $scratch/bmc $private/secrets; muster resume r01n01`)
+			cp -a $scratch/bmc $private/secrets; muster resume r01n01; muster auto resume`)
 	})
 	checkDamagedState(t, l, false)
 }
