@@ -27,6 +27,7 @@ func rootCommand() (*cobra.Command, *bool) {
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
 	}
+	groupCommands(root)
 	started := new(bool)
 	markStart(root, started)
 	return root, started
