@@ -28,7 +28,7 @@ func giveNodesLinux(t *testing.T, l *labtest.Lab) string {
 	}
 	outer := l.Outer().After("cd " + work)
 	outer.Sh(t, "examples="+examples+"\n"+linuxPrograms)
-	gather := labtest.ReadGuide(t, "../../docs/users.md").Blocks(t, "Linux programs")[0]
+	gather := labtest.ReadGuide(t, "../../docs/software.md").Blocks(t, "Linux programs")[0]
 	outer.Sh(t, "for program in programs/*; do cp $program solver\n"+gather+`done
 		echo customize_cmd cust_linux cust_install_files >image.conf
 		muster image build linux --sets sets -c image.conf --store store
