@@ -119,6 +119,8 @@ func (s *Site) readCheckDir(dir string) (checks map[string]*Check, warnings []st
 			return nil, nil, err
 		case !info.Mode().IsRegular():
 			warnings = append(warnings, fmt.Sprintf("%q is not run, since it is no plain file", source))
+		case info.Size() == 0: // it would pass everywhere
+			warnings = append(warnings, fmt.Sprintf("%q is not run, since it is empty", source))
 		case !checkName.MatchString(name):
 			warnings = append(warnings, fmt.Sprintf("%q is not run: a check's name is up to 24 letters, digits, hyphens and underscores, and one suffix", source))
 		case checks[name] != nil:
