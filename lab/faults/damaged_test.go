@@ -24,7 +24,7 @@ muster node set r01n01 bmc=10.5.249.1; cd $state; mkdir -p outage upgrade; echo 
 for file in groups.json logins.json; do [ -e $file ] || echo '{}' >$file; done
 echo '{"last_id":1,"windows":[]}' >windows.json
 muster auto pause; mkdir -p burn-in; echo '{"results":{}}' >burn-in/burn-in.json; echo '{"checked":"2020-01-01T00:00:00Z"}' >auto/power-saving.json
-for file in auto/rounds.json auto/lost-jobs.json; do [ -e $file ] || echo '{}' >$file; done
+[ -e auto/rounds.json ] || echo '{}' >auto/rounds.json
 echo '{"were_off":["r01n01"]}' >outage/outage.json
 echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","state":"waiting"}]}' >upgrade/progress.json`)
 
@@ -53,9 +53,8 @@ echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","
 			[]string{"maintenance list", "maintenance add --at now --for 1h", "status", "apply"}},
 		{"auto/rounds.json", json(`{"unsent":1}`), []string{"auto run", "auto status"}},
 		{"auto/paused.json", json(`{}`), []string{"auto status", "auto run --unless-paused"}},
-		{"auto/lost-jobs.json", json(), []string{"auto run --dry-run"}},
-		{"auto/power-saving.json", json(`{}`, `{"checked":"2020-01-01T00:00:00Z","nodes":{"r01n01":null}}`), []string{"auto run --dry-run", "power saved"}},
-		{"burn-in/burn-in.json", json(`{}`, `{"results":{"m":{}}}`, `{"results":{},"runs":[null]}`), []string{"auto run --dry-run", "burn-in --last r01n01"}},
+		{"auto/power-saving.json", json(`{}`, `{"checked":"2020-01-01T00:00:00Z","nodes":{"r01n01":null}}`), []string{"power saved"}},
+		{"burn-in/burn-in.json", json(`{}`, `{"results":{"m":{}}}`, `{"results":{},"runs":[null]}`), []string{"burn-in --last r01n01"}},
 		{"upgrade/progress.json", json(`{}`, `{"image":"tiny","phase":"rolling"}`, `{"image":"tiny","phase":"rolling","nodes":[null]}`, `{"image":"tiny","phase":"rolling","nodes":[{}]}`, `{"image":1}`),
 			[]string{"upgrade --status", "upgrade --rollback", "upgrade tiny @all", "image use tiny r01n01"}},
 		{"scheduler.json", json(`{}`, `{"hosts":null,"groups":{},"values":{}}`, `{"hosts":{},"groups":{},"values":{},"drains":[{}]}`, `{"hosts":[]}`),

@@ -105,7 +105,7 @@ nodes = "@big"`)
 		s.until(t, "muster nodes --fold --state idle", "r01n[03-04]")
 		s.Sh(t, "muster resume r01n01")
 		s.until(t, "muster nodes --fold --state idle", "r01n[01,03-04]")
-		s.until(t, "qconf -shgrpl | grep asleep; qconf -ssconf | awk '/^load_formula/ { print $2 }'; muster nodes --state off", "np_load_avg\nr01n02")
+		s.until(t, "qconf -shgrpl | grep asleep || :; qconf -ssconf | awk '/^load_formula/ { print $2 }'; muster nodes --state off", "np_load_avg\nr01n02")
 		if out := s.user.Sh(t, "muster power saved --json", `"switched_off": 4`, `"switched_on": 3`); strings.Contains(out, `"node_hours": 0,`) {
 			t.Errorf("no time was counted:\n%s", out)
 		}
