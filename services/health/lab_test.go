@@ -98,6 +98,7 @@ func TestFreeBSDHealthSensor(t *testing.T) {
 	const sense = "echo | HOST=node /etc/muster/health/sensor"
 	node.Sh(t, sense, "node:muster_health:ok", "node:muster_image:"+node.Sh(t, "cat /etc/muster-image"))
 	lab.Eventually(t, "qhost -F muster_health -h "+name, "muster_health=ok")
+	node.Is(t, "ps -o user= -p $(pgrep -of '^/bin/sh /etc/muster/health/sensor')", "root")
 
 	fix := "umount -f /tmp; mount /home"
 	node.Sh(t, "umount -f /home; mount -t tmpfs -o size=1m tmpfs /tmp; dd if=/dev/zero of=/tmp/filler bs=4k 2>/dev/null || true")
