@@ -10,7 +10,8 @@ import (
 const keepFailed = "[auto]\nkeep_failed = \"30m\""
 
 // flushDisk has a FreeBSD node's spool outlast a power cut, as that of a longer job does.
-const flushDisk = `[ "$(uname)" = Linux ] || { sync; sleep 2; sync; }`
+// With soft updates, sync(8) leaves new directories unwritten.
+const flushDisk = `[ "$(uname)" = Linux ] || find /var/spool/gridengine/execd -exec fsync {} +`
 
 func checkBadScriptDrainsNothing(t *testing.T, c cluster) {
 	plain, kept := c.submit(t, "-t 1-24 -N bad -b y 'exit 5'"), c.submit(t, "-r y -N bad2 -b y 'exit 5'")
