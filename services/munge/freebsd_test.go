@@ -42,12 +42,17 @@ func TestFreeBSDMunge(t *testing.T) {
 
 	// A refusal comes at once from the node itself and later from another, and qrsh takes a different path for each.
 	t.Run("a task waits for an execd that is down, here or on another node", func(t *testing.T) {
+		// The new execd looks for shepherds in a list from ps. This has the list be older than the task's shepherd.
+		const slowPS = `cd /tmp; cp /bin/ps ps.real; printf '#!/bin/sh\n/tmp/ps.real "$@"; sleep 2\n' >ps.slow; chmod +x ps.slow; mount -t nullfs /tmp/ps.slow /bin/ps`
 		job := startParallelJob(t, demo)
 		for _, name := range l.Nodes {
 			target := l.On(name)
-			t.Cleanup(func() { target.Sh(t, "rm -f /tmp/task.out; pgrep -x sge_execd || sh /etc/muster/execd restart") })
+			target.Sh(t, slowPS)
+			t.Cleanup(func() {
+				target.Sh(t, "umount -f /bin/ps; rm -f /tmp/task.out /tmp/ps.*; pgrep -x sge_execd || sh /etc/muster/execd restart")
+			})
 			target.Sh(t, "pkill -x sge_execd; while pgrep -x sge_execd; do sleep 0.2; done")
-			node.Sh(t, "su demo -c '"+taskCommand(job, name, "hostname -s")+"; echo status $?' >/tmp/task.out 2>&1 &")
+			node.Sh(t, ": >/tmp/task.out; su demo -c '"+taskCommand(job, name, `"sleep 3; hostname -s"`)+"; echo status $?' >/tmp/task.out 2>&1 &")
 			node.Eventually(t, "cat /tmp/task.out", "Connection refused")
 			target.Sh(t, "sh /etc/muster/execd restart")
 			node.Eventually(t, "cat /tmp/task.out", "status")
