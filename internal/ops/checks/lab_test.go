@@ -52,7 +52,7 @@ muster apply; muster push @all; muster history | tail -n 2`, `checks/gpus" reach
 		first.Sh(t, heat)
 		alarms(t, "r01n01")
 		l.Sh(t, "muster auto run; muster status", "[check:heat] "+message)
-		l.Sh(t, "muster health survey; muster health history r01n01", "check:heat  "+message)
+		l.Sh(t, "muster health survey; muster health history r01n01 | tr -s ' '", "check:heat "+message)
 		l.AwaitNagios(t, "r01n01", "health", "takes no new jobs: [check:heat] is (97)")
 	})
 
