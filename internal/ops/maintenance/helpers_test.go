@@ -137,4 +137,10 @@ func (c cluster) checkLoginNode(t *testing.T) {
 		login.Eventually(t, script, "Now: Maintenance of r01n01, ")
 		login.Sh(t, script, ": "+awkwardReason+"\n")
 	}
+	t.Cleanup(func() {
+		c.deleteJobs(t)
+		c.demo.Sh(t, "rm ~/muster")
+	})
+	c.demo.Sh(t, `cp "$(command -v muster)" ~`)
+	login.Sh(t, "cd; ./muster why "+c.submit(t, "waits", ""), "are in maintenance until")
 }
