@@ -89,6 +89,6 @@ func TestLongSecondServer(t *testing.T) {
 		l.AddSettings(t, "[[mounts]]\npath = \"/wind\"\nsource = \""+otherAddress+":/var/shared\"")
 		l.Sh(t, "muster apply")
 		copyImages(t, l)
-		l.Eventually(t, "muster push "+name+"; muster run "+name+" mount", otherAddress+":/var/shared on /wind")
+		l.Eventually(t, "muster push "+name+"; muster run -c mount "+name, otherAddress+":/var/shared on /wind")
 	})
 }
