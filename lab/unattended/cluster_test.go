@@ -43,6 +43,7 @@ func newCluster(t *testing.T, l *labtest.Lab, settings string) cluster {
 			c.Sh(t, "muster auto resume; muster push @all")
 		}
 	})
+	c.Sh(t, "find /var/mail/ -type f -exec truncate -s 0 {} +") // the tests count mails
 	c.KeepSite(t)
 	c.AddSettings(t, settings)
 	c.Sh(t, fmt.Sprintf(configure, 5, 20)+"; mkdir -p $site/overlays/all/etc; : >$site/overlays/all/etc/licence; muster auto pause; muster apply; muster push @all")
