@@ -14,7 +14,7 @@ import (
 	"muster/dhcp-tftp/nfs3"
 )
 
-// Boot is what one node asked of rpcbind, mountd and NFS, in order.
+// Boot is what one node asked of rpcbind, mountd and NFSv3, in order.
 // The calls hold file handles, so they suit only the server and the image that they were recorded on.
 type Boot struct {
 	Calls []Call
@@ -189,8 +189,10 @@ func (d *decoder) message(way direction, message []byte) (err error) {
 		}
 		return err
 	}
-	rpcVersion, program, _, number := header.Word(), header.Word(), header.Word(), header.Word()
-	if _, repeat := d.indexes[id]; repeat || !isCall || rpcVersion != 2 || !slices.Contains([]uint32{nfs3.Portmap, nfs3.Mountd, nfs3.NFS}, program) {
+	rpcVersion, program, version, number := header.Word(), header.Word(), header.Word(), header.Word()
+	// NFSv4, by which a node mounts a FreeBSD head's homes, has a session that no other client can use.
+	isReplayable := program == nfs3.Portmap || program == nfs3.Mountd || program == nfs3.NFS && version == 3
+	if _, repeat := d.indexes[id]; repeat || !isCall || rpcVersion != 2 || !isReplayable {
 		return nil
 	}
 	d.indexes[id], d.lastCalls[way.Socket], d.unanswered[id] = len(d.boot.Calls), len(d.boot.Calls), true
