@@ -114,7 +114,7 @@ func (c cluster) checkGap(t *testing.T) {
 // checkLiftsItself runs no round, so that only qmaster can end the window.
 func (c cluster) checkLiftsItself(t *testing.T, length string) {
 	job := c.demo.Sh(t, "echo 'date +%s >started' | qsub -terse -h -cwd -o /dev/null -j y -l h=r01n02,h_rt=60")
-	c.Sh(t, "muster maintenance add --at +2s --for "+length+" --reason brief r01n02; cp $state/windows.addresses $scratch; qalter -h U "+job)
+	c.Sh(t, "muster maintenance add --at +2s --for "+length+" --reason brief-"+job+" r01n02; cp $state/windows.addresses $scratch; qalter -h U "+job)
 	end := c.Sh(t, "cut -d ' ' -f 2 $scratch/windows.addresses")
 	c.demo.Eventually(t, "test -s started && echo done", "done")
 	c.demo.Sh(t, "test $(cat started) -ge $(("+end+" - 2))") // a node's clock may be that far off
@@ -122,11 +122,12 @@ func (c cluster) checkLiftsItself(t *testing.T, length string) {
 		t.Errorf("the notice outlives the window:\n%s", notice)
 	}
 	c.Sh(t, "muster auto run; muster auto run")
-	c.Is(t, "muster health history r01n02 | grep ': brief' | grep -o ' maintenance[-a-z]* ' | xargs", "maintenance maintenance-end")
+	c.Is(t, "muster health history r01n02 | grep ': brief-"+job+"$' | grep -o ' maintenance[-a-z]* ' | xargs", "maintenance maintenance-end")
 	c.Is(t, leftovers, "0")
 }
 
 // checkLoginNode makes r01n02 a login node. The window comes after the push.
+// It needs FreeBSD nodes, since Debian's qconf shows nothing on a submit host.
 func (c cluster) checkLoginNode(t *testing.T) {
 	c.KeepSite(t)
 	c.AddSettings(t, "[groups.login]\nrole = 'login'")

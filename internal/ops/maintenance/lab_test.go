@@ -107,7 +107,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 	})
 	step("Nagios is silent about a node in a window", func(t *testing.T) {
 		window, _ := c.add(t, "--at now --for 1h @rack1")
-		c.Sh(t, "qconf -ke r01n01")
+		c.Eventually(t, "qconf -ke r01n01", "sent shutdown") // once it has found the restarted qmaster
 		c.AwaitNagios(t, "r01n01", "execd", "0 OK - in maintenance")
 		c.AwaitNagios(t, "rack_1", "", "0 RACK OK - in maintenance")
 		c.Sh(t, "muster maintenance remove "+strconv.Itoa(window.ID))
@@ -154,7 +154,6 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 			c.deleteJobs(t)
 		})
 	}
-	step("a login node tells of a window", c.checkLoginNode)
 }
 
 func TestLongWindowsOnFreeBSD(t *testing.T) {

@@ -76,8 +76,9 @@ func TestLongPowerSavingThroughFaults(t *testing.T) {
 	})
 	step("a job asks for what a sleeping node's own sensor said", func(t *testing.T) {
 		s.Sh(t, `{ qconf -sc; echo 'warp warp INT <= YES NO 0 0'; } >$scratch/complexes; qconf -Mc $scratch/complexes`)
-		s.On("r01n02").Sh(t, `printf '%s\n' '#!/bin/sh' 'while read -r _; do printf "begin\n$(hostname):warp:7\nend\n"; done' >/run/warp; chmod +x /run/warp`)
-		s.Sh(t, `echo "load_sensor $(qconf -sconf | awk '/^load_sensor/ { print $2 }'),/run/warp" >$scratch/r01n02; qconf -Aconf $scratch/r01n02`)
+		s.On("r01n02").Sh(t, `printf '%s\n' '#!/bin/sh' 'while read -r _; do printf "begin\n$(hostname):warp:7\nend\n"; done' >/etc/warp; chmod +x /etc/warp`)
+		s.Sh(t, `echo "load_sensor $(qconf -sconf | awk '/^load_sensor/ { print $2 }'),/etc/warp" >$scratch/r01n02; qconf -Aconf $scratch/r01n02`)
+		s.On("r01n02").Sh(t, "sh /etc/muster/execd restart")
 		s.Eventually(t, "qhost -F warp", "hl:warp=7")
 		set(t, "spare", "0")
 		s.untilAsleep(t, "r01n[01-03]")
