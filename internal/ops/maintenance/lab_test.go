@@ -137,6 +137,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 		c.deleteJobs(t)
 	})
 	// qmaster gets a zone whose clocks change two hours from now, at 02:00. Whether a job may start shows when it will close the queues.
+	// They change again later, as a real zone's do: after the last change, Go does not say when that was.
 	for name, rules := range map[string][2]string{"forward": {"0", "1"}, "back": {"1", "0"}} {
 		step("a window on the day when the clocks go "+name, func(t *testing.T) {
 			c.Sh(t, fmt.Sprintf(`cd $scratch; now=$(($(date +%%s) - 300)); offset=$((86400 - now %% 86400)); [ $offset -lt 43200 ] || offset=$((offset - 86400))
@@ -144,6 +145,7 @@ func TestLongWindowsThroughChanges(t *testing.T) {
 				cat >rules <<-END
 					Rule R 2020 only - Jan 1 0:00 %[1]s:00 -
 					Rule R $(date -u -d @$((now + 7200)) '+%%Y only - %%b %%d %%Tu') %[2]s:00 -
+					Rule R 2036 only - Jul 1 0:00 %[1]s:00 -
 					Zone Test $(zone 0) R STD/DST
 				END
 				zic -b fat -d . rules; ln -sf $scratch/Test /etc/localtime; control restart gridengine-master; muster apply`, rules[0], rules[1]))
