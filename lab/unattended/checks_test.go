@@ -26,11 +26,19 @@ func checkBadScriptDrainsNothing(t *testing.T, c cluster) {
 	c.user(t, "muster job --json "+kept, `"outcome": "failed"`, `"exit_status": 5`)
 }
 
-func checkBlackHole(t *testing.T, c cluster) {
-	const tasks = 50
-	c.On("r01n02").Sh(t, "mv /etc/licence /etc/licence.gone")
-	array := c.submit(t, fmt.Sprintf("-r y -t 1-%d work.sh", tasks))
+const tasks = 50
+
+// feedBlackHole has the node fail its share of an array, with no round meanwhile.
+func feedBlackHole(t *testing.T, c cluster, node string) (array string) {
+	t.Helper()
+	c.On(node).Sh(t, "mv /etc/licence /etc/licence.gone")
+	array = c.submit(t, fmt.Sprintf("-r y -t 1-%d work.sh", tasks))
 	c.Eventually(t, "qstat -u '*' | awk 'NR > 2 && $5 != \"Eqw\" { n++ } END { print n + 0, \"left\" }' | sed 's/^/:/'", ":0 left")
+	return array
+}
+
+func checkBlackHole(t *testing.T, c cluster) {
+	array := feedBlackHole(t, c, "r01n02")
 	c.Sh(t, "muster auto run --dry-run", "r01n02: black-hole: ")
 	c.Is(t, "muster nodes --state drained", "")
 
@@ -45,6 +53,27 @@ func checkBlackHole(t *testing.T, c cluster) {
 
 	c.On("r01n02").Sh(t, "mv /etc/licence.gone /etc/licence")
 	c.Is(t, "muster resume r01n02 2>/dev/null; muster auto run; muster nodes --state drained", "")
+}
+
+// checkLateFault has the health checks find the cause only after the drain, as when a disk fills between two reports.
+func checkLateFault(t *testing.T, c cluster) {
+	c.Sh(t, `mkdir -p $site/checks/all; echo '[ ! -e /etc/found ] || { echo has no licence; exit 1; }' >$site/checks/all/licence
+		muster apply; muster push @all`)
+	array := feedBlackHole(t, c, "r01n01")
+	c.roundsUntil(t, "muster nodes --state drained", "r01n01")
+	c.roundsUntil(t, "muster health checks", "in force")
+
+	c.On("r01n01").Sh(t, ": >/etc/found; sh /etc/muster/health/probe now")
+	c.Eventually(t, "muster auto run --dry-run", "r01n01: black-hole: left to its health checks")
+	c.Is(t, "muster nodes --state drained", "r01n01")
+	c.Sh(t, "muster auto run; muster health history r01n01", "have found why: [check:licence] has no licence")
+	c.Is(t, "muster nodes --state alarm", "r01n01")
+	c.roundsUntil(t, queueIsEmpty, "the queue is empty")
+	c.user(t, "muster job "+array, fmt.Sprint(tasks, " succeeded"))
+
+	c.On("r01n01").Sh(t, "mv /etc/licence.gone /etc/licence; rm /etc/found; sh /etc/muster/health/probe now")
+	c.roundsUntil(t, "muster nodes --fold --state idle", "r01n[01-02]")
+	c.Sh(t, "rm $site/checks/all/licence; muster apply; muster push @all")
 }
 
 // startOnSecondNode starts a job for each set of options on r01n02, though a rerun may go anywhere. They run until release.

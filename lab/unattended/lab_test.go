@@ -20,6 +20,7 @@ func TestBlackHolesAndLostJobs(t *testing.T) {
 	c, step := wiredLab(t, 2, keepFailed), labtest.Steps(t)
 	step("a script that fails everywhere drains nothing", func(t *testing.T) { checkBadScriptDrainsNothing(t, c) })
 	step("a black hole is drained, and its jobs run again", func(t *testing.T) { checkBlackHole(t, c) })
+	step("one whose health checks then find why needs no resume", func(t *testing.T) { checkLateFault(t, c) })
 	step("a node that is cut off keeps its jobs", func(t *testing.T) { checkCutOffNodeKeepsItsJobs(t, c) })
 	step("a node that is off loses them", func(t *testing.T) { checkNodeThatIsOff(t, c) })
 	step("so does one that restarts", func(t *testing.T) { checkNodeThatRestarts(t, c) })

@@ -122,7 +122,8 @@ func TestSoak(t *testing.T) {
 		}
 	}
 	slices.Sort(sound)
-	c.Is(t, "muster nodes --state alarm | wc -l", "1") // the full disk needs no resume
+	// The full disk needs no resume, even if its jobs failed before its sensor reported.
+	c.Eventually(t, "echo $(muster nodes --state alarm | wc -l) in alarm", "1 in alarm")
 	c.Is(t, "muster nodes --state idle; cat $scratch/errors", strings.Join(sound, "\n"))
 	checkEachJobEndedOnce(t, c)
 }

@@ -29,7 +29,7 @@ func Step(ctx context.Context, r *round.Round) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(drainBlackHoles(ctx, r, runs), settleErrors(ctx, r, inError, runs))
+	return errors.Join(leaveToChecks(ctx, r), drainBlackHoles(ctx, r, runs), settleErrors(ctx, r, inError, runs))
 }
 
 const limitTopic = "black holes"
@@ -104,7 +104,7 @@ func takeOut(ctx context.Context, r *round.Round, node *racks.Node, found verdic
 	tellOwners(r, found)
 	return errors.Join(
 		r.Record([]*racks.Node{node}, health.BlackHole, reason),
-		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\nOnce it is fixed, run `muster resume %[1]s`.", node.Name, reason)))
+		r.Tell(fmt.Sprintf("%s is drained as a black hole.\n%s.\nOnce it is fixed, run `muster resume %[1]s`, if `muster status` still shows it as drained.", node.Name, reason)))
 }
 
 func tellOwners(r *round.Round, found verdict) {
