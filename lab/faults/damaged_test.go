@@ -29,7 +29,7 @@ echo '{"were_off":["r01n01"]}' >outage/outage.json
 echo '{"image":"tiny","set":"@all","phase":"rolling","nodes":[{"name":"r01n01","state":"waiting"}]}' >upgrade/progress.json`)
 
 	// Each is a script that prints the damaged file, given the sound one as its input.
-	empty, junk, cut := ":", `printf '\0\377\1 junk\n'`, "head -c $(($(wc -c <$scratch/sound) - 3))"
+	empty, junk, cut := ":", `printf '\0\377\1 junk\n'`, "head -c $(($(wc -c <$scratch/sound) - 2))"
 	text := func(content string) string { return "echo " + shellescape.Quote(content) }
 	anyJSON := []string{empty, junk, cut, text("null"), text("[1]"), "cat; echo more"}
 	json := func(contents ...string) []string {
