@@ -137,7 +137,8 @@ func checkNodeThatIsOff(t *testing.T, c cluster) {
 // checkNodeThatRestarts makes no round while the node is down, as after a power cut that takes the head too.
 func checkNodeThatRestarts(t *testing.T, c cluster) {
 	jobs := startOnSecondNode(t, c, "-r y", "-r n")
-	c.On("r01n02").Sh(t, flushDisk)
+	tmpDirs := fmt.Sprintf("/tmp/%s.1.all.q /tmp/%s.1.all.q", jobs[0], jobs[1])
+	c.On("r01n02").Sh(t, flushDisk+`; [ "$(uname)" = Linux ] || fsync `+tmpDirs+" /tmp")
 	c.Sh(t, "muster drain r01n02")
 	c.machine(t, "r01n02", "machine off $id; sleep 2; machine on $id")
 	c.user(t, "rm stall/*")
@@ -146,5 +147,6 @@ func checkNodeThatRestarts(t *testing.T, c cluster) {
 	c.Sh(t, "muster resume r01n02")
 	c.mustHaveRun(t, jobs[0], "r01n02 r01n01", "r01n01")
 	checkLoss(t, c, jobs[0], jobs[1], "restarted")
+	c.On("r01n02").Is(t, fmt.Sprintf("ls /tmp | grep -E '^(job)?(%s|%s)[._]' || :", jobs[0], jobs[1]), "")
 	c.Eventually(t, "muster nodes --fold --state idle", "r01n[01-02]")
 }
